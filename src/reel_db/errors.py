@@ -1,0 +1,34 @@
+"""Failures that a user can act on."""
+
+import importlib
+from types import ModuleType
+
+
+class ReelError(Exception):
+    """A failure whose message is one sentence naming the cause and the remedy."""
+
+
+class InputError(ReelError):
+    """A file, document or option that cannot be used as it is."""
+
+
+class NotFoundError(ReelError):
+    """The ontology, concept, document or mention asked for is not stored."""
+
+
+class ConflictError(ReelError):
+    """A write that would lose stored work, refused until `replace` is given."""
+
+
+class ServerError(ReelError):
+    """Neo4j cannot be started, reached or used."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import a module that only an extra installs, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise ReelError(
+            f"This needs {module}, which is not installed: in reel-db's folder, run pip install \".[{extra}]\"."
+        ) from error
