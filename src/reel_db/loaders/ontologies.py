@@ -1,0 +1,78 @@
+"""Reading an ontology file, whatever its format."""
+
+import gc
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from reel_db.errors import InputError
+from reel_db.files import read_text
+from reel_db.loaders import obo, recognition, tabular
+from reel_db.loaders.draft import Draft
+from reel_db.loaders.reading import BLOCK, Lines
+from reel_db.model import Ontology
+
+# People type small files, and may leave off the last line break. Programs write large ones, and never do.
+_TYPED_CONCEPTS = 100
+
+
+def read_ontology(path: Path) -> Ontology:
+    """Read OBO, OBO Graphs JSON, OWL RDF/XML, a CTD table or a plain one. The content tells which."""
+    draft = Draft(path)
+    with _without_gc(), read_text(path) as stream:
+        published = _read(stream, draft)
+        concepts = draft.finish()
+    draft.faults.summarise()
+    if not concepts:
+        raise InputError(f"{path} holds no concepts: check that it is the whole ontology.")
+    # A lab's table of ChEBI ids is no release of ChEBI.
+    name = recognition.name_of(draft) if published else recognition.stem(path)
+    return Ontology(name, concepts, recognition.version_of(draft), recognition.types_of(draft, name))
+
+
+def _read(stream: TextIO, draft: Draft) -> bool:
+    """Fill the draft, and say whether the format is one that ontologies are published in."""
+    head = stream.read(BLOCK)
+    if not head.strip():
+        raise InputError(f"{draft.path} is empty: check that it was saved or downloaded whole.")
+    first_lines = io.StringIO(head, newline="").readlines()
+    if obo.SIGNATURE.search(head):
+        reader = obo.read_obo
+    elif tabular.is_ctd(first_lines):
+        reader = tabular.read_ctd
+    elif tabular.is_plain(first_lines):
+        reader = tabular.read_plain
+    else:
+        raise InputError(
+            f"{draft.path} is not an ontology that reel-db reads: give OBO, OBO Graphs JSON, OWL RDF/XML, a CTD "
+            'vocabulary, or a table whose header has "id" and either "name" or "synonyms".'
+        )
+    lines = Lines(head, stream, draft.path)
+    reader(lines, draft)
+    if lines.unterminated and _looks_cut(draft, lines.unterminated):
+        raise InputError(
+            f"{draft.path} looks cut short at line {lines.unterminated}: get a whole copy or, if this is one, "
+            "end it with a line break."
+        )
+    return reader is not tabular.read_plain
+
+
+def _looks_cut(draft: Draft, last_line: int) -> bool:
+    """These formats have no end mark. The signs of a cut are a broken last line, and parents that never came."""
+    concepts = draft.concepts
+    orphans = (parent not in concepts for concept in concepts.values() for parent in concept.parents)
+    return draft.faults.last_line == last_line or (len(concepts) > _TYPED_CONCEPTS and any(orphans))
+
+
+@contextmanager
+def _without_gc() -> Iterator[None]:
+    """Concepts hold no cycles, and looking for some among millions of new objects takes as long as parsing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,0 +1,56 @@
+"""What every loader needs: lines of bounded length, and warnings that do not flood."""
+
+import io
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+from reel_db.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+BLOCK = 1 << 18  # characters read at a time
+MAX_LINE = 1_000_000  # the longest real lines, CTD rows with hundreds of synonyms, are under 100,000 characters
+MAX_WARNINGS = 10  # enough to show what is wrong with a file, on one screen
+
+
+class Faults:
+    """The lines of one file that had to be skipped."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.count = 0
+        self.last_line = 0
+
+    def skip(self, line: int, reason: str) -> None:
+        self.count += 1
+        self.last_line = line
+        if self.count <= MAX_WARNINGS:
+            logger.warning("%s: skipped line %d, which %s.", self.path, line, reason)
+
+    def summarise(self) -> None:
+        if self.count > MAX_WARNINGS:
+            logger.warning("%s: skipped %d more bad lines.", self.path, self.count - MAX_WARNINGS)
+
+
+class Lines:
+    """The lines of a stream whose `head` has been read already. They can be gone through once."""
+
+    def __init__(self, head: str, stream: TextIO, path: Path) -> None:
+        self._head, self._stream, self._path = head, stream, path
+        self.unterminated = 0  # once read: the number of the last line, if no line break ends it
+
+    def __iter__(self) -> Iterator[str]:
+        block, count = self._head, 0
+        while block:
+            rest = self._stream.readline(MAX_LINE)
+            if len(rest) == MAX_LINE:
+                raise InputError(
+                    f"{self._path} has a line of over {MAX_LINE:,} characters: check that it is the right file."
+                )
+            lines = io.StringIO(block + rest, newline="").readlines()
+            count += len(lines)
+            self.unterminated = 0 if lines[-1].endswith(("\n", "\r")) else count
+            yield from lines
+            block = self._stream.read(BLOCK)
