@@ -1,0 +1,52 @@
+"""The limits that documents of every format must keep."""
+
+from typing import Any
+
+from reel_db.errors import InputError
+from reel_db.model import Document
+
+MAX_TEXT = 10_000_000  # characters; a long article has 200,000
+MAX_MENTION = 5_000  # characters; the systematic name of a peptide can pass 2,000
+MAX_MENTIONS = 100_000  # in one document; a full text has up to 5,000
+MAX_NESTING = 100  # levels of JSON; PubTator 3 uses 10
+MAX_RECORD = 64 * 2**20  # bytes that one document takes in its file, annotations included
+MAX_JSON_FILE = 2**30  # bytes; unlike JSON Lines, a .json file is held in memory
+MAX_OFFSET = 2**31 - 1  # what array libraries and Neo4j can all hold
+
+
+def too_large() -> InputError:
+    return InputError(f"One document takes more than {MAX_RECORD >> 20} MB: split it into several.")
+
+
+def too_deep() -> InputError:
+    return InputError(f"The JSON is nested more than {MAX_NESTING} levels deep: flatten it.")
+
+
+def check_count(mentions: int) -> None:
+    if mentions > MAX_MENTIONS:
+        raise InputError(f"The document has more than {MAX_MENTIONS:,} mentions: split it into several.")
+
+
+def check_length(characters: int) -> None:
+    if characters > MAX_TEXT:
+        raise InputError(f"The text has more than {MAX_TEXT:,} characters: split it into several documents.")
+
+
+def check_nesting(value: dict[str, Any]) -> None:
+    level: list[Any] = [value]
+    for _ in range(MAX_NESTING):
+        children = (child for item in level for child in (item.values() if type(item) is dict else item))
+        if not (level := [child for child in children if type(child) in (dict, list)]):
+            return
+    raise too_deep()
+
+
+def check(document: Document) -> None:
+    check_length(len(document.text))
+    check_count(len(document.mentions))
+    for mention in document.mentions:
+        if len(mention.text) > MAX_MENTION:
+            raise InputError(
+                f"The mention {mention.text[:30]!r}... has more than {MAX_MENTION:,} characters: "
+                "give only its name, or use annotate for running text."
+            )

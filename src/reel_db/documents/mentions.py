@@ -1,0 +1,86 @@
+"""What all formats say of a mention: where it lies, and which concepts it names."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TypeVar
+
+from reel_db import identity
+from reel_db.documents.limits import MAX_OFFSET
+from reel_db.errors import InputError
+from reel_db.model import Document, Mention, Span
+
+T = TypeVar("T")
+
+NO_CONCEPT = frozenset({"", "-", "-1", "MESH:-1", "None"})  # BC5CDR's and PubTator's spellings
+_ID_SEPARATORS = re.compile(r"[|+,;]")
+
+curie = lru_cache(maxsize=2**16)(identity.curie)  # a corpus repeats a few thousand ids
+
+
+def gold_ids(identifiers: Iterable[str]) -> tuple[str, ...]:
+    return tuple([found for found in map(curie, identifiers) if found not in NO_CONCEPT])
+
+
+def split_ids(joined: str) -> tuple[str, ...]:
+    return gold_ids(_ID_SEPARATORS.split(joined))
+
+
+def concept_ids(mention: Mention) -> list[str]:
+    return [link.id for link in mention.links]
+
+
+def offset(value: object) -> int:
+    """An offset, also as spreadsheets and pandas spell it: "22" or 22.0."""
+    try:
+        if type(value) in (int, float, str) and (number := float(str(value))).is_integer() and abs(number) < MAX_OFFSET:
+            return int(number)
+    except ValueError:
+        pass
+    raise InputError(f"{value!r:.40} is no offset: give a whole number of characters.")
+
+
+def place(mention: Mention, spans: Sequence[Span]) -> Mention:
+    """Set where a mention lies."""
+    if spans:
+        mention.start, mention.end = min(start for start, _ in spans), max(end for _, end in spans)
+        mention.spans = tuple(spans) if len(spans) > 1 else ()
+    return mention
+
+
+def complete_offsets(mention: Mention) -> None:
+    """Given one end of a mention, its text gives the other."""
+    if mention.start is not None and mention.end is None:
+        mention.end = mention.start + len(mention.text)
+    elif mention.end is not None and mention.start is None:
+        mention.start = mention.end - len(mention.text)
+
+
+def spans_of(mention: Mention) -> tuple[Span, ...]:
+    if mention.spans or mention.start is None or mention.end is None:
+        return mention.spans
+    return ((mention.start, mention.end),)
+
+
+def covered(text: str, spans: Iterable[Span]) -> str:
+    return " ".join(text[start:end] for start, end in spans)
+
+
+def misplaced(document: Document) -> Iterator[Mention]:
+    """The mentions whose offsets point at other text than their own, white space aside."""
+    if text := document.text:
+        for mention in document.mentions:
+            start, end = mention.start, mention.end
+            if start is None or end is None or (start >= 0 and text[start:end] == mention.text):
+                continue
+            if start < 0 or covered(text, spans_of(mention)).split() != mention.text.split():
+                yield mention
+
+
+def pair(mentions: Sequence[Mention], read: Iterable[tuple[Mention, T]]) -> list[T | None]:
+    """For each mention, the item of the input that it was read from, or None if it was added since."""
+    items: defaultdict[object, deque[T]] = defaultdict(deque)
+    for mention, item in read:
+        items[mention.text, spans_of(mention)].append(item)
+    return [same.popleft() if (same := items.get((m.text, spans_of(m)))) else None for m in mentions]
