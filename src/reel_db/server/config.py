@@ -1,0 +1,60 @@
+"""The managed server's neo4j.conf, and the ports that go in it."""
+
+import dataclasses
+import os
+import socket
+from contextlib import ExitStack
+from pathlib import Path
+
+from reel_db.server.home import LOOPBACK, Home, Login
+
+
+def with_free_ports(login: Login) -> Login:
+    """Keep each port if it is free, else take one that is."""
+    with ExitStack() as held:
+
+        def claim(port: int) -> int:
+            probe = held.enter_context(socket.socket())
+            try:
+                with socket.create_server((LOOPBACK, port)):  # as Neo4j binds: TIME_WAIT does not count as taken
+                    return port
+            except OSError:
+                probe.bind((LOOPBACK, 0))
+                return int(probe.getsockname()[1])
+
+        return dataclasses.replace(login, bolt_port=claim(login.bolt_port), http_port=claim(login.http_port))
+
+
+def write(home: Home, login: Login, jars: Path) -> None:
+    bolt, http = f"{LOOPBACK}:{login.bolt_port}", f"{LOOPBACK}:{login.http_port}"
+    settings = {
+        "server.default_listen_address": LOOPBACK,
+        "server.bolt.listen_address": bolt,
+        "server.bolt.advertised_address": bolt,
+        "server.http.listen_address": http,
+        "server.http.advertised_address": http,
+        "server.directories.plugins": (jars / "plugins").as_posix(),
+        "dbms.security.procedures.unrestricted": "gds.*",
+        # Transaction logs would otherwise take several times the graph's own space.
+        "db.tx_log.preallocate": "false",
+        "db.tx_log.rotation.retention_policy": "keep_none",
+        "dbms.usage_report.enabled": "false",
+        "client.allow_telemetry": "false",
+        "server.bolt.telemetry.enabled": "false",
+        # Even with telemetry off, Browser calls outside hosts unless its page's policy forbids it.
+        "dbms.security.http_static_content_security_policy_header": (
+            "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
+            f"object-src 'none'; frame-ancestors 'none'; connect-src 'self' ws://{bolt}"
+        ),
+        # By default any web page may call the HTTP API, and LOAD CSV may read the whole home.
+        "dbms.security.http_access_control_allow_origin": login.http,
+        "server.http_enabled_modules": "BROWSER",
+        "dbms.security.allow_csv_import_from_file_urls": "false",
+        "server.directories.import": "import",
+    }
+    # Unset, the page cache may grow to half of the memory that the heap leaves, but never beyond the graph's size.
+    if page_cache := os.environ.get("REEL_DB_PAGE_CACHE"):
+        settings["server.memory.pagecache.size"] = page_cache
+    lines = ["# reel-db rewrites this file at every start.", *(f"{key}={value}" for key, value in settings.items())]
+    home.conf.mkdir(exist_ok=True)
+    (home.conf / "neo4j.conf").write_text("\n".join(lines) + "\n", encoding="utf-8")

@@ -1,0 +1,53 @@
+"""Fixtures for every test: a real Neo4j of the tests' own, and the optional real data."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from reel_db import folders
+from reel_db.server import lifecycle
+from reel_db.server.home import Home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def test_home(tmp_path_factory):
+    """Keep the whole run away from the user's server and data. The cache is shared, so jars download once."""
+    kept = os.environ.get("REEL_DB_TEST_HOME")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            patch.delenv(name)
+        patch.setenv("REEL_DB_HOME", kept or str(tmp_path_factory.mktemp("home")))
+        home = Home(folders.home())
+        yield home
+        if not kept:
+            lifecycle.stop(home)
+
+
+@pytest.fixture(scope="session")
+def neo4j_address(test_home):
+    """A managed server. With REEL_DB_TEST_HOME it lives in that folder and stays up between runs."""
+    return lifecycle.start(test_home).address
+
+
+@pytest.fixture
+def clean_neo4j(neo4j_address, monkeypatch):
+    """The same server with no nodes, named by the NEO4J_* settings. Constraints and indexes stay."""
+    import neo4j
+
+    with (
+        neo4j.GraphDatabase.driver(neo4j_address.uri, auth=(neo4j_address.username, neo4j_address.password)) as driver,
+        driver.session(database=neo4j_address.database) as session,
+    ):
+        session.run("MATCH (n) CALL (n) { DETACH DELETE n } IN TRANSACTIONS").consume()
+    for field in ("uri", "username", "password", "database"):
+        monkeypatch.setenv(f"NEO4J_{field.upper()}", getattr(neo4j_address, field))
+    return neo4j_address
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real vocabularies and corpora."""
+    if not (folder := os.environ.get("REEL_DB_DATA")):
+        pytest.skip("set REEL_DB_DATA to the folder of real vocabularies and corpora")
+    return Path(folder)
