@@ -1,0 +1,1 @@
+"""Mentions to concepts: candidates, disambiguation graph, coherence, rank. No files and no Cypher."""

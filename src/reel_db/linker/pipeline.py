@@ -1,0 +1,153 @@
+"""The one pipeline that every method runs in, a batch of documents at a time."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from reel_db.linker import routing
+from reel_db.linker.arrays import Floats, Ints, places, run_starts
+from reel_db.linker.coherence import Coherence, Nodes, disambiguation_graph, python_coherence
+from reel_db.linker.graph import EdgeKind, Edges, Graph
+from reel_db.linker.index import Index, Indexes
+from reel_db.linker.method import Candidates, Method, Surfaces
+from reel_db.model import Document, Link
+
+log = logging.getLogger(__name__)
+
+# Makes the method for an ontology, given the heads of the branch that the mention's type asks for (or none).
+MethodFactory = Callable[[Index, tuple[int, ...]], Method]
+
+
+class Target(NamedTuple):
+    index: Index
+    method: Method
+
+
+class Solution(NamedTuple):
+    """A batch's ranking, and the graph behind it. Concepts are numbered as in `Indexes`."""
+
+    surface_of: list[int]  # for each mention of the batch, in order
+    nodes: Candidates
+    edges: Edges  # between rows of `nodes`
+    coherence: Floats  # of each node
+    ranked: Candidates  # by surface, best first
+    scores: Floats
+    floors: Floats  # the default threshold of each ranked row's method
+
+
+class Linker:
+    def __init__(
+        self, indexes: Indexes, graph: Graph, make_method: MethodFactory, coherence: Coherence = python_coherence
+    ) -> None:
+        self.indexes = indexes
+        self._graph = graph
+        self._make_method = cache(make_method)
+        self._coherence = coherence
+        self._routes: dict[str | None, tuple[Target, ...]] = {}
+
+    def link(self, documents: Sequence[Document], min_score: float | None = None, candidates: int = 0) -> None:
+        """Set every mention's `links`, and that many `candidates`."""
+        solution = self.solve(documents)
+        links = self._links(solution, self._chosen(solution, min_score))
+        listed = self._links(solution, np.flatnonzero(places(solution.ranked.surface) < candidates))
+        mentions = (mention for document in documents for mention in document.mentions)
+        for mention, surface in zip(mentions, solution.surface_of, strict=True):
+            mention.links = [*links.get(surface, ())]
+            mention.candidates = [*listed.get(surface, ())] if candidates else None
+            mention.curated = False
+
+    def solve(self, documents: Sequence[Document]) -> Solution:
+        surface_of, surfaces, routed = self._surfaces(documents)
+        proposals, nodes, kinds = [], [], EdgeKind(0)
+        for target, rows in routed.items():
+            own = Surfaces([surfaces.texts[row] for row in rows.tolist()], surfaces.document[rows], surfaces.contexts)
+            proposals.append(target.method.propose(own))
+            nodes.append(self._renumber(proposals[-1].nodes, target, rows))
+            kinds |= target.method.edges
+        alone = any(target.method.exact_stands_alone for target in routed)
+
+        pool = Candidates.join(nodes)
+        kept = _unopposed(pool) if alone else np.arange(len(pool.surface))
+        pool, coherence = pool.take(kept), np.zeros(len(pool.surface))
+        mention = pool.surface * (pool.part.max(initial=0) + 1) + pool.part
+        graph_nodes = Nodes(surfaces.document[pool.surface], mention, pool.concept)
+        edges = disambiguation_graph(graph_nodes, self._graph, kinds)
+        coherence[kept] = self._coherence(graph_nodes, edges)
+
+        shares = np.split(coherence, np.cumsum([len(own.surface) for own in nodes], dtype=int))
+        finals, scores, floors = [], [np.empty(0)], [np.empty(0)]
+        for (target, rows), proposal, share in zip(routed.items(), proposals, shares, strict=False):
+            final, score = proposal.rank(share)
+            finals.append(self._renumber(final, target, rows))
+            scores.append(score)
+            floors.append(np.full(len(score), target.method.min_score))
+        ranked, score, floor = Candidates.join(finals), np.concatenate(scores), np.concatenate(floors)
+        # Ties go to the closer string, then to the ontology's name and the id.
+        order = np.lexsort((ranked.concept, -ranked.similarity, -score, ranked.surface))
+        if alone:
+            order = order[_unopposed(ranked.take(order))]
+        return Solution(surface_of, pool, edges, coherence[kept], ranked.take(order), score[order], floor[order])
+
+    def _surfaces(self, documents: Sequence[Document]) -> tuple[list[int], Surfaces, dict[Target, Ints]]:
+        """Each mention's surface form, the distinct forms, and the forms that go to each target."""
+        types = dict.fromkeys(mention.type for document in documents for mention in document.mentions)
+        routes = list(dict.fromkeys(map(self._route, types)))
+        route_of = {mention_type: routes.index(self._route(mention_type)) for mention_type in types}
+        numbers: dict[tuple[int, str, int], int] = {}
+        surface_of = [
+            numbers.setdefault((n, mention.text, route_of[mention.type]), len(numbers))
+            for n, document in enumerate(documents)
+            for mention in document.mentions
+        ]
+        owner, route = np.array([key[0] for key in numbers], int), np.array([key[2] for key in numbers], int)
+        surfaces = Surfaces([key[1] for key in numbers], owner, [document.text for document in documents])
+        targets = sorted(dict.fromkeys(t for targets in routes for t in targets), key=lambda t: t.index.info.name)
+        routed = {t: np.flatnonzero(np.array([t in targets for targets in routes])[route]) for t in targets}
+        return surface_of, surfaces, routed
+
+    def _route(self, mention_type: str | None) -> tuple[Target, ...]:
+        if mention_type not in self._routes:
+            serving = routing.serving(self.indexes.each, mention_type)
+            if not serving:
+                log.info("Mentions of type %s stay unlinked: no ontology in use serves it.", mention_type)
+            self._routes[mention_type] = tuple(
+                Target(index, self._make_method(index, routing.type_heads(index, mention_type))) for index in serving
+            )
+        return self._routes[mention_type]
+
+    def _renumber(self, candidates: Candidates, target: Target, rows: Ints) -> Candidates:
+        """From one target's own numbering to the batch's."""
+        concept = candidates.concept.astype(int) + self.indexes.offset(target.index)
+        return candidates._replace(surface=rows[candidates.surface], concept=concept)
+
+    def _chosen(self, solution: Solution, min_score: float | None) -> Ints:
+        """The best row for each part of each surface form, all from the ontology of its best row."""
+        ranked = solution.ranked
+        ontology = np.searchsorted(self.indexes.offsets, ranked.concept, "right")
+        best = np.arange(len(ontology)) - places(ranked.surface)
+        rows = np.flatnonzero(ontology == ontology[best])
+        rows = rows[np.lexsort((ranked.part[rows], ranked.surface[rows]))]
+        rows = rows[run_starts(ranked.surface[rows], ranked.part[rows])]
+        floor = solution.floors[rows] if min_score is None else min_score
+        return rows[solution.scores[rows] >= floor]
+
+    def _links(self, solution: Solution, rows: Ints) -> dict[int, list[Link]]:
+        """Those rows as links, by surface form. Two parts that agree on a concept give one."""
+        surfaces, concepts = solution.ranked.surface[rows], solution.ranked.concept[rows]
+        first = np.sort(np.unique(surfaces * len(self.indexes) + concepts, return_index=True)[1])
+        described = self.indexes.describe(concepts)
+        links: dict[int, list[Link]] = {}
+        for surface, concept, score in zip(
+            surfaces[first].tolist(), concepts[first].tolist(), solution.scores[rows[first]].tolist(), strict=True
+        ):
+            links.setdefault(surface, []).append(Link(*described[concept], score))
+        return links
+
+
+def _unopposed(candidates: Candidates) -> Ints:
+    """The rows that are exact matches, or whose surface form has none."""
+    exact = candidates.similarity == 1
+    return np.flatnonzero(exact | ~np.isin(candidates.surface, candidates.surface[exact]))
