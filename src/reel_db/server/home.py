@@ -66,6 +66,14 @@ class Home:
             scratch.touch(mode=0o600)
             scratch.write_text(json.dumps(asdict(login)))
 
+    def output(self) -> str:
+        """What the server has printed since its last launch."""
+        return self.log.read_text("utf-8", "replace")
+
+    def is_at(self, address: Address) -> bool:
+        """Whether `address` is this server's. The generated password tells, however the host is spelled."""
+        return self.login_file.exists() and self.login().password == address.password
+
     def has_graph(self) -> bool:
         return (self.data / "databases" / DATABASE).is_dir()
 

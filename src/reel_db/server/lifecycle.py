@@ -61,9 +61,9 @@ def bring_up(home: Home) -> bool:
         configure(home, installed)
         if _comes_up(home, java.launch(home, installed)):
             return True
-        if b"already in use" not in home.log.read_bytes():
+        if "already in use" not in home.output():
             break
-    raise ServerError(f"Neo4j did not start ({java.cause(home.log)}): see {home.log}.")
+    raise ServerError(f"Neo4j did not start ({java.cause(home.output())}): see {home.log}.")
 
 
 def configure(home: Home, installed: Path) -> None:
@@ -99,7 +99,7 @@ def _comes_up(home: Home, server: psutil.Process) -> bool:
     """Wait until the server's process has either started or died."""
 
     def started() -> bool:
-        return home.is_serving() and b"Started." in home.log.read_bytes()
+        return home.is_serving() and "Started." in home.output()
 
     _wait(home, "Starting Neo4j", lambda: started() or java.has_exited(server))
     return started()
