@@ -1,5 +1,7 @@
 """Files in: ontologies and relations."""
 
 from reel_db.loaders.ontologies import read_ontology
+from reel_db.loaders.relations import read_relations
+from reel_db.loaders.sources import SOURCES, Source, download
 
-__all__ = ["read_ontology"]
+__all__ = ["SOURCES", "Source", "download", "read_ontology", "read_relations"]

@@ -11,7 +11,6 @@ from reel_db.loaders.reading import Faults
 from reel_db.model import Concept, Synonym
 
 SCOPES = ("EXACT", "NARROW", "BROAD", "RELATED")  # closest first: a text listed twice keeps its closest scope
-STRUCTURE_TYPES = frozenset({"FORMULA", "SMILES", "INCHI", "INCHIKEY"})  # old ChEBI files these as synonyms
 MAX_CONCEPTS = 5_000_000  # NCBI Taxonomy, the largest OBO ontology, has under 3 million
 
 # ChEBI 2.0 and OWL files give relations by id alone. These are the names that ChEBI had for them before.
@@ -38,6 +37,11 @@ Tags = defaultdict[str, list[str]]
 
 def new_tags() -> Tags:
     return defaultdict(list)
+
+
+def is_structure(synonym_type: str) -> bool:
+    """Old ChEBI releases file formulas and structures as synonyms."""
+    return synonym_type.upper() in ("FORMULA", "SMILES", "INCHI", "INCHIKEY")
 
 
 class Draft:

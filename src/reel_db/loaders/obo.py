@@ -7,7 +7,7 @@ tags that linking needs, and skips a line that it cannot make sense of.
 import re
 from collections.abc import Callable, Iterable
 
-from reel_db.loaders.draft import SCOPES, STRUCTURE_TYPES, Draft, Tags, new_tags
+from reel_db.loaders.draft import SCOPES, Draft, Tags, is_structure, new_tags
 
 SIGNATURE = re.compile(r"(?:^|\r)[ \t]*(format-version:|\[Term\]\s*$)", re.MULTILINE | re.IGNORECASE)
 
@@ -127,7 +127,7 @@ def _synonym(tag: str, value: str, tags: Tags) -> bool:
     text, scope, kind = match.groups("")
     if scope not in SCOPES:
         scope, kind = (scope.upper(), kind) if scope.upper() in SCOPES else (_DEFAULT_SCOPES[tag], scope)
-    if kind.upper() not in STRUCTURE_TYPES:
+    if not is_structure(kind):
         tags[scope].append(_unescape(text))
     return True
 

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,9 +12,11 @@ from reel_db.errors import InputError
 from reel_db.files import read_text
 from reel_db.loaders import obo, recognition, tabular
 from reel_db.loaders.draft import Draft
-from reel_db.loaders.reading import BLOCK, Lines
+from reel_db.loaders.reading import BLOCK, Lines, blocks
 from reel_db.model import Ontology
 
+_JSON = re.compile(r"\s*\{")
+_XML = re.compile(r"\s*<")
 # People type small files, and may leave off the last line break. Programs write large ones, and never do.
 _TYPED_CONCEPTS = 100
 
@@ -37,6 +40,20 @@ def _read(stream: TextIO, draft: Draft) -> bool:
     head = stream.read(BLOCK)
     if not head.strip():
         raise InputError(f"{draft.path} is empty: check that it was saved or downloaded whole.")
+    if _JSON.match(head):
+        from reel_db.loaders.obographs import read_obographs
+
+        read_obographs(head, stream, draft)
+    elif _XML.match(head):
+        from reel_db.loaders.owl import read_owl
+
+        read_owl(blocks(head, stream), draft)
+    else:
+        return _read_lines(head, stream, draft)
+    return True
+
+
+def _read_lines(head: str, stream: TextIO, draft: Draft) -> bool:
     first_lines = io.StringIO(head, newline="").readlines()
     if obo.SIGNATURE.search(head):
         reader = obo.read_obo

@@ -3,6 +3,7 @@
 import io
 import logging
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
@@ -12,6 +13,7 @@ logger = logging.getLogger(__name__)
 
 BLOCK = 1 << 18  # characters read at a time
 MAX_LINE = 1_000_000  # the longest real lines, CTD rows with hundreds of synonyms, are under 100,000 characters
+MAX_JSON = 2 << 30  # bytes; JSON, unlike the other formats, is held in memory whole
 MAX_WARNINGS = 10  # enough to show what is wrong with a file, on one screen
 
 
@@ -54,3 +56,17 @@ class Lines:
             self.unterminated = 0 if lines[-1].endswith(("\n", "\r")) else count
             yield from lines
             block = self._stream.read(BLOCK)
+
+
+def blocks(head: str, stream: TextIO) -> Iterator[str]:
+    """A stream whose `head` has been read already, in pieces."""
+    return chain([head], iter(lambda: stream.read(BLOCK), ""))
+
+
+def whole(head: str, stream: TextIO, path: Path) -> bytearray:
+    data = bytearray()
+    for block in blocks(head, stream):
+        data += block.encode()
+        if len(data) > MAX_JSON:
+            raise InputError(f"{path} holds over {MAX_JSON >> 30} GB of JSON: give the same data in another format.")
+    return data
