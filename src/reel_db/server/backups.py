@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reel_db.errors import ConflictError, InputError, NotFoundError
-from reel_db.files import replacing
-from reel_db.progress import progress
 from reel_db.server import jars, java, lifecycle
 from reel_db.server.home import DATABASE, Home
 
@@ -21,20 +19,22 @@ def backup(home: Home, path: Path, replace: bool = False) -> Path:
         raise NotFoundError(f"There is no graph in {home.path} to back up: check REEL_DB_HOME.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}: create it, or back up to another.")
-    if path.exists() and not replace:
+    if path.exists() and not (replace and path.is_file()):
         raise ConflictError(f"{path} exists: choose another name, or add --replace.")
-    with lifecycle.exclusively(home), replacing(path) as scratch:
+    # The scratch folder is beside `path`, so an unwritable place fails before the server is stopped.
+    with lifecycle.exclusively(home), tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
         installed = jars.install()
-        scratch.touch(mode=0o600)  # an unwritable place fails here, before the server is stopped
+        dump = ("database", "dump", DATABASE, f"--to-path={Path(scratch).resolve()}", "--overwrite-destination")
         with _paused(home):
             try:
-                _dump(home, installed, scratch)
+                java.admin(home, installed, *dump)
             except java.AdminError as error:
                 if "recover" not in error.output:
                     raise
                 lifecycle.bring_up(home)  # the server had been killed, and only a start replays its log
                 lifecycle.stop(home)
-                _dump(home, installed, scratch)
+                java.admin(home, installed, *dump)
+            Path(scratch, f"{DATABASE}.dump").replace(path)
     return path
 
 
@@ -49,7 +49,7 @@ def restore(home: Home, path: Path) -> Path | None:
         (staging.conf / "neo4j.conf").touch()
         installed = jars.install()
         try:
-            with progress("Restoring"), path.open("rb") as dump:
+            with path.open("rb") as dump:
                 java.admin(staging, installed, "database", "load", DATABASE, "--from-stdin", stdin=dump)
         except java.AdminError as error:
             raise InputError(
@@ -60,11 +60,6 @@ def restore(home: Home, path: Path) -> Path | None:
             aside = home.data.rename(home.path / f"data-before-{_now()}") if home.data.exists() else None
             staging.data.rename(home.data)
     return aside
-
-
-def _dump(home: Home, installed: Path, path: Path) -> None:
-    with progress("Backing up"), path.open("wb") as dump:
-        java.admin(home, installed, "database", "dump", DATABASE, "--to-stdout", stdout=dump)
 
 
 @contextmanager
