@@ -1,1 +1,55 @@
 """Link biomedical mentions to ontology concepts, and keep them in Neo4j."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError
+from reel_db.model import Concept, Document, Link, Mention, Relation
+from reel_db.options import FilePath, LinkOptions, several
+
+if TYPE_CHECKING:
+    from reel_db.api import ReelDB
+
+__version__ = "0.1.0"
+__all__ = [
+    "Concept",
+    "ConflictError",
+    "Document",
+    "InputError",
+    "Link",
+    "LinkOptions",
+    "Mention",
+    "NotFoundError",
+    "ReelError",
+    "Relation",
+    "ServerError",
+    "connect",
+]
+
+
+def connect(
+    uri: str | None = None,
+    username: str = "neo4j",
+    password: str = "",
+    database: str | None = None,
+    *,
+    ontology_file: FilePath | Sequence[FilePath] = (),
+    relations: FilePath | Sequence[FilePath] = (),
+) -> "ReelDB":
+    """Open the Neo4j at `uri`, else the one that NEO4J_URI names, else reel-db's own, which is started if it is down.
+
+    With `ontology_file`, and any `relations` files, link in-process instead: no server, and nothing stored.
+    """
+    # Imported here, so that `import reel_db` and `reel-db --help` do not load NumPy.
+    from pathlib import Path
+
+    from reel_db.api import ReelDB
+    from reel_db.backends import Files, open_backend
+    from reel_db.server import Address, locate
+
+    files = Files(*(tuple(Path(path).absolute() for path in several(paths)) for paths in (ontology_file, relations)))
+    if files.ontologies:
+        return ReelDB(open_backend(files))
+    if files.relations:
+        raise InputError("--relations goes with --ontology-file: to store relations, run `reel-db relations load`.")
+    return ReelDB(open_backend(Address(uri, username, password, database) if uri else locate()))

@@ -30,5 +30,5 @@ def require(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise ReelError(
-            f"This needs {module}, which is not installed: in reel-db's folder, run pip install \".[{extra}]\"."
+            f'This needs {module}, which is not installed: in reel-db\'s folder, run pip install ".[{extra}]".'
         ) from error

@@ -44,6 +44,13 @@ class OntologyInfo:
     digest: str
 
 
+@dataclass(frozen=True, slots=True)
+class Catalog:
+    ontologies: list[OntologyInfo]  # the complete ones, by name
+    revision: str  # changes whenever concepts or RELATED_TO edges do
+    unfinished: list[str] = field(default_factory=list)  # being loaded or dropped, or interrupted in that
+
+
 class Link(NamedTuple):
     id: str
     name: str

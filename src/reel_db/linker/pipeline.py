@@ -22,7 +22,7 @@ MethodFactory = Callable[[Index, tuple[int, ...]], Method]
 
 
 class Target(NamedTuple):
-    index: Index
+    ontology: Index
     method: Method
 
 
@@ -78,7 +78,8 @@ class Linker:
         coherence[kept] = self._coherence(graph_nodes, edges)
 
         shares = np.split(coherence, np.cumsum([len(own.surface) for own in nodes], dtype=int))
-        finals, scores, floors = [], [np.empty(0)], [np.empty(0)]
+        scores: list[Floats] = [np.empty(0)]
+        finals, floors = [], [np.empty(0)]
         for (target, rows), proposal, share in zip(routed.items(), proposals, shares, strict=False):
             final, score = proposal.rank(share)
             finals.append(self._renumber(final, target, rows))
@@ -104,7 +105,7 @@ class Linker:
         ]
         owner, route = np.array([key[0] for key in numbers], int), np.array([key[2] for key in numbers], int)
         surfaces = Surfaces([key[1] for key in numbers], owner, [document.text for document in documents])
-        targets = sorted(dict.fromkeys(t for targets in routes for t in targets), key=lambda t: t.index.info.name)
+        targets = sorted(dict.fromkeys(t for targets in routes for t in targets), key=lambda t: t.ontology.info.name)
         routed = {t: np.flatnonzero(np.array([t in targets for targets in routes])[route]) for t in targets}
         return surface_of, surfaces, routed
 
@@ -120,7 +121,7 @@ class Linker:
 
     def _renumber(self, candidates: Candidates, target: Target, rows: Ints) -> Candidates:
         """From one target's own numbering to the batch's."""
-        concept = candidates.concept.astype(int) + self.indexes.offset(target.index)
+        concept = candidates.concept.astype(int) + self.indexes.offset(target.ontology)
         return candidates._replace(surface=rows[candidates.surface], concept=concept)
 
     def _chosen(self, solution: Solution, min_score: float | None) -> Ints:

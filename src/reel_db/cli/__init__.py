@@ -1,0 +1,48 @@
+"""The command line: a thin layer over `ReelDB`. Commands import what is heavy only when they run."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from reel_db import __version__
+from reel_db.cli import browse, db, linking, ontologies, relations, train
+from reel_db.cli.output import Messages, say
+from reel_db.errors import ReelError
+
+# Plain help, since formatting it with Rich would double the time that it takes.
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(ontologies.load)
+app.command("list")(ontologies.list_ontologies)
+app.command()(ontologies.drop)
+app.command()(linking.link)
+app.command()(train.train)
+app.command()(linking.export)
+app.command()(browse.browse)
+app.add_typer(relations.app, name="relations")
+app.add_typer(db.app, name="db")
+
+
+@app.callback(invoke_without_command=True)
+def root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """Link the chemicals, diseases and habitats named in text to ontology concepts, and keep them in Neo4j."""
+    if version:
+        print(f"reel-db {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    logger = logging.getLogger("reel_db")
+    logger.handlers, logger.propagate = [Messages()], False
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="reel-db")
+    except ReelError as error:
+        say(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        where = os.fspath(error.filename) if error.filename else "a file"
+        say(f"Error: Cannot use {where} ({error.strerror or error}): check the path, its permissions and free space.")
+        sys.exit(1)

@@ -1,0 +1,55 @@
+"""Commands that give documents their links, or give stored ones back."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from reel_db.cli.options import Column, InFormat, Linking, Method, Out, OutFormat, connect, with_linking
+from reel_db.cli.output import Failures, print_links
+from reel_db.model import Document
+
+Inputs = Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders of documents; - is stdin.")]
+Candidates = Annotated[int, Option(metavar="N", help="Also list each mention's N best candidates.")]
+
+
+@with_linking
+def link(
+    files: Inputs,
+    linking: Linking,
+    out: Out = None,
+    format: OutFormat = None,
+    method: Method = None,
+    candidates: Candidates = 0,
+    input_format: InFormat = None,
+    column: Column = None,
+) -> None:
+    """Link the mentions of documents to concepts, print them, and store them in Neo4j."""
+    from reel_db.documents import read_documents
+
+    options = linking.options(method=method, candidates=candidates)
+    with Failures() as failed, linking.connect() as db:
+        documents = read_documents(files, input_format, column, failed)
+        _emit(db.link_all(documents, failed, **options), out, format)
+
+
+def export(
+    ids: Annotated[list[str] | None, Argument(metavar="[DOCUMENT-ID]...", help="Default: every document.")] = None,
+    out: Out = None,
+    format: OutFormat = None,
+    curated: Annotated[bool, Option("--curated", help="Only documents that hold a curator's decision.")] = False,
+) -> None:
+    """Write out stored documents with their links."""
+    with connect() as db:
+        _emit(db.documents(ids or (), curated), out, format)
+
+
+def _emit(documents: Iterable[Document], out: Path | None, format: str | None) -> None:
+    from reel_db.documents import write_documents
+
+    if out is None and format is None and sys.stdout.isatty():
+        print_links(documents)
+    else:
+        write_documents(documents, out, format or (None if out else "jsonl"))

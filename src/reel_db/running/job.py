@@ -1,0 +1,62 @@
+"""One configured linker over one backend."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from reel_db import methods
+from reel_db.backends import Backend
+from reel_db.linker.index import Indexes
+from reel_db.linker.method import Model
+from reel_db.linker.pipeline import Linker
+from reel_db.model import Document, OntologyInfo
+from reel_db.training.model_file import ModelVersion
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a run's links. Any process builds the same linker from it."""
+
+    ontologies: tuple[OntologyInfo, ...]
+    revision: str
+    method: str
+    model_versions: tuple[ModelVersion, ...]
+    branch: tuple[str, ...]
+    ppr: str
+    models: tuple[Model, ...] = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a run may change without building another linker."""
+
+    min_score: float | None
+    candidates: int
+    write: bool
+    replace: bool
+
+
+class Job:
+    def __init__(self, backend: Backend, recipe: Recipe) -> None:
+        self.backend = backend
+        self.recipe = recipe
+        # A method keeps a memo, and gains nothing from a second thread.
+        self.lock = threading.RLock()
+
+    @cached_property
+    def linker(self) -> Linker:
+        recipe = self.recipe
+        indexes = Indexes(map(self.backend.index, recipe.ontologies))
+        make_method = methods.method_factory(recipe.method, indexes.each, recipe.models, recipe.branch)
+        return Linker(indexes, self.backend.graph(indexes), make_method, self.backend.coherence(recipe.ppr))
+
+    def link(self, documents: Sequence[Document], settings: Settings) -> None:
+        with self.lock:
+            self.linker.link(documents, settings.min_score, settings.candidates)
+
+    def write(self, documents: list[Document], settings: Settings) -> dict[int, str]:
+        if not settings.write:
+            return {}
+        names = [info.name for info in self.recipe.ontologies]
+        return self.backend.write(documents, names, self.recipe.method, settings.replace)

@@ -1,0 +1,1 @@
+"""Learning a corpus's conventions into a model."""

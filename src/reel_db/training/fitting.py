@@ -1,0 +1,27 @@
+"""From a corpus to a model of any method."""
+
+from collections.abc import Sequence
+
+from reel_db.errors import InputError
+from reel_db.linker.graph import Graph
+from reel_db.linker.index import Index
+from reel_db.linker.method import Model
+from reel_db.model import Document
+from reel_db.training import corpus
+
+
+def choose_ontology(documents: Sequence[Document], indexes: Sequence[Index]) -> Index:
+    """The one ontology that there is, or else the only one that the corpus's gold ids belong to."""
+    fitting = [i for i in indexes if len(indexes) == 1 or i.resolve(corpus.gold_counts(corpus.annotated(documents, i)))]
+    if len(fitting) != 1:
+        names = ", ".join(index.info.name for index in fitting or indexes)
+        raise InputError(f"A model serves one ontology: name one of {names} with --ontology.")
+    return fitting[0]
+
+
+def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph) -> Model:
+    documents = corpus.annotated(documents, index)
+    model = corpus.base_model(method, documents, index)
+    if not model.counts:
+        raise InputError(f"No mention has a gold id of {index.info.name}: give an annotated corpus for this ontology.")
+    return model
