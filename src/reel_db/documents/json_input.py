@@ -1,4 +1,4 @@
-"""Finding the documents in JSON: one, a list, one a line, or the original REEL's map from ids to mentions."""
+"""Finding the documents in JSON: one, a list, one a line, a BioC collection, or the original REEL's map."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,11 +8,15 @@ from typing import Any
 
 import msgspec
 
-from reel_db.documents import limits, reel_json
-from reel_db.documents.source import Original, Record, Source, extension
+from reel_db.documents import bioc, limits, reel_json
+from reel_db.documents.source import Original, Record, Source, extension, fail
 from reel_db.errors import InputError
 from reel_db.model import Document
 
+Json = bytes | bytearray | msgspec.Raw
+
+_COLLECTIONS = ("PubTator3", "documents")  # the keys that BioC lists its documents under
+_CONTAINER = re.compile(rb"\s*[\[{]")
 _LISTED = Original("json")
 _ALONE = reel_json.Alone("json")
 _BYTE = re.compile(r" \(byte (\d+)\)")
@@ -51,23 +55,19 @@ def _is_json(line: bytes) -> bool:
 def _read_lines(lines: Iterator[bytes]) -> Iterator[Record]:
     for number, line in enumerate(lines, 1):
         if len(line) == limits.MAX_RECORD:
-            yield number, partial(_raise, limits.too_large())
+            yield number, partial(fail, limits.too_large())
             while len(line) == limits.MAX_RECORD and not line.endswith(b"\n"):
                 line = next(lines, b"")
         elif not line.isspace():
             try:
-                records = list(split(line, _LISTED))
+                records = list(_items(line, _LISTED))
             except InputError as error:
-                records = [(1, partial(_raise, error))]
+                records = [(line, partial(fail, error))]
             for _, parse in records:
                 yield number, parse
 
 
-def _raise(error: InputError) -> Document:
-    raise error
-
-
-def _decode(data: bytes | bytearray | msgspec.Raw, kind: Any = Any) -> Any:
+def _decode(data: Json, kind: Any = Any) -> Any:
     try:
         return msgspec.json.decode(data, type=kind)
     except RecursionError:
@@ -84,20 +84,43 @@ def _decode(data: bytes | bytearray | msgspec.Raw, kind: Any = Any) -> Any:
 
 def split(data: bytes | bytearray, original: Original) -> Iterator[Record]:
     """The documents in one JSON value, each decoded only when its turn comes."""
-    if not re.match(rb"\s*[\[{]", data):
-        return iter([(1, partial(_parse, data, original))])
-    top = _decode(data, list[msgspec.Raw] | dict[str, msgspec.Raw])
+    line, position = 1, 0
+    for item, parse in _items(data, original):
+        if isinstance(item, msgspec.Raw):
+            start = max(data.find(memoryview(item), position), position)
+            line += data.count(b"\n", position, start)
+            yield line, parse
+            position = start + len(item)
+            line += data.count(b"\n", start, position)
+        else:
+            yield line, parse
+
+
+def _items(data: Json, original: Original, listed: bool = False) -> Iterator[tuple[Json, Callable[[], Document]]]:
+    top = _decode(data, list[msgspec.Raw] | dict[str, msgspec.Raw]) if _CONTAINER.match(data) else {}
     if isinstance(top, list):
-        if top and all(_opens(item, b'"') for item in top):
-            return iter([(1, partial(_parse_mentions, None, data))])
-        return _located(data, ((item, partial(_parse, item, _LISTED)) for item in top))
-    if "mentions" not in top and _is_reel(top):
-        return _located(data, ((item, partial(_parse_mentions, key, item)) for key, item in top.items()))
-    return iter([(1, partial(_parse, data, original))])
+        if listed or (top and all(_opens(item, b'"') for item in top)):
+            yield data, partial(_parse_mentions, None, data)
+        else:
+            for item in top:
+                yield from _items(item, _LISTED, listed=True)
+    elif "mentions" in top or "passages" in top:
+        yield data, partial(_parse, data, original)
+    elif key := next((key for key in _COLLECTIONS if key in top and _opens(top[key], b"[")), None):
+        header = {name: _decode(item) for name, item in top.items() if name != key}
+        limits.check_nesting(header)
+        collection = bioc.Collection(header, key)
+        for item in _decode(top[key], list[msgspec.Raw]):
+            yield item, partial(_parse, item, _LISTED, collection)
+    elif _is_reel(top):
+        for identifier, item in top.items():
+            yield item, partial(_parse_mentions, identifier, item)
+    else:
+        yield data, partial(_parse, data, original)
 
 
 def _opens(item: msgspec.Raw, character: bytes) -> bool:
-    return memoryview(item)[:1] == character
+    return bytes(memoryview(item)[:1]) == character
 
 
 def _is_reel(top: dict[str, msgspec.Raw]) -> bool:
@@ -105,30 +128,23 @@ def _is_reel(top: dict[str, msgspec.Raw]) -> bool:
     return bool(lists) and all(key in lists for key in ("id", "text") if key in top)
 
 
-def _located(data: bytes | bytearray, items: Iterator[tuple[msgspec.Raw, Callable[[], Document]]]) -> Iterator[Record]:
-    """Give each item the line that it starts on."""
-    line, position = 1, 0
-    for item, parse in items:
-        start = max(data.find(memoryview(item), position), position)
-        line += data.count(b"\n", position, start)
-        yield line, parse
-        position = start + len(item)
-        line += data.count(b"\n", start, position)
-
-
-def _decode_document(data: bytes | bytearray | msgspec.Raw) -> Any:
+def _decode_document(data: Json) -> Any:
     if len(data) > limits.MAX_RECORD:
         raise limits.too_large()
     return _decode(data)
 
 
-def _parse(data: bytes | bytearray | msgspec.Raw, original: Original) -> Document:
+def _parse(data: Json, original: Original, collection: bioc.Collection | None = None) -> Document:
     value = _decode_document(data)
-    return reel_json.parse({"mentions": value} if type(value) is list else value, original)
+    if type(value) is dict and "passages" in value and "mentions" not in value:
+        limits.check_nesting(value)
+        return bioc.parse(value, "bioc-json", collection)
+    return reel_json.parse(value, original)
 
 
-def _parse_mentions(identifier: str | None, data: bytes | bytearray | msgspec.Raw) -> Document:
+def _parse_mentions(identifier: str | None, data: Json) -> Document:
     mentions = _decode_document(data)
     if type(mentions) is not list or any(type(mention) is not str for mention in mentions):
-        raise InputError(f'"{identifier:.40}" is no list of strings: write a document as {{"mentions": ["diazepam"]}}.')
+        what = "A list" if identifier is None else f'"{identifier:.40}"'
+        raise InputError(f'{what} is no list of mentions: write a document as {{"mentions": ["diazepam"]}}.')
     return reel_json.parse({"id": identifier, "mentions": mentions}, _LISTED)

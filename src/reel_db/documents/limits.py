@@ -8,18 +8,19 @@ from reel_db.model import Document
 MAX_TEXT = 10_000_000  # characters; a long article has 200,000
 MAX_MENTION = 5_000  # characters; the systematic name of a peptide can pass 2,000
 MAX_MENTIONS = 100_000  # in one document; a full text has up to 5,000
-MAX_NESTING = 100  # levels of JSON; PubTator 3 uses 10
+MAX_LINES = 3 * MAX_MENTIONS  # of annotation in one document: a mention may have a concept and a relation
+MAX_NESTING = 100  # levels of JSON or XML; PubTator 3 uses 10
 MAX_RECORD = 64 * 2**20  # bytes that one document takes in its file, annotations included
 MAX_JSON_FILE = 2**30  # bytes; unlike JSON Lines, a .json file is held in memory
 MAX_OFFSET = 2**31 - 1  # what array libraries and Neo4j can all hold
 
 
 def too_large() -> InputError:
-    return InputError(f"One document takes more than {MAX_RECORD >> 20} MB: split it into several.")
+    return InputError(f"One document takes more than {MAX_RECORD >> 20} MB or {MAX_LINES:,} lines: split it up.")
 
 
 def too_deep() -> InputError:
-    return InputError(f"The JSON is nested more than {MAX_NESTING} levels deep: flatten it.")
+    return InputError(f"The document is nested more than {MAX_NESTING} levels deep: flatten it.")
 
 
 def check_count(mentions: int) -> None:

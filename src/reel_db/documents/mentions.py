@@ -4,16 +4,18 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice, product
 from typing import TypeVar
 
 from reel_db import identity
 from reel_db.documents.limits import MAX_OFFSET
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention, Span
+from reel_db.model import Document, Mention, Relation, Span
 
 T = TypeVar("T")
 
 NO_CONCEPT = frozenset({"", "-", "-1", "MESH:-1", "None"})  # BC5CDR's and PubTator's spellings
+MAX_PARTS = 30  # of a relation's end; a list of genes has a dozen, and the pairs grow as the square
 _ID_SEPARATORS = re.compile(r"[|+,;]")
 
 curie = lru_cache(maxsize=2**16)(identity.curie)  # a corpus repeats a few thousand ids
@@ -27,8 +29,9 @@ def split_ids(joined: str) -> tuple[str, ...]:
     return gold_ids(_ID_SEPARATORS.split(joined))
 
 
-def concept_ids(mention: Mention) -> list[str]:
-    return [link.id for link in mention.links]
+def relations_between(sources: Iterable[str], targets: Iterable[str], type: str) -> list[Relation]:
+    """An end that is a composite mention relates each of its concepts."""
+    return [Relation(*ends, type) for ends in product(islice(sources, MAX_PARTS), islice(targets, MAX_PARTS))]
 
 
 def offset(value: object) -> int:
@@ -84,3 +87,15 @@ def pair(mentions: Sequence[Mention], read: Iterable[tuple[Mention, T]]) -> list
     for mention, item in read:
         items[mention.text, spans_of(mention)].append(item)
     return [same.popleft() if (same := items.get((m.text, spans_of(m)))) else None for m in mentions]
+
+
+def parse_spans(text: str) -> list[Span]:
+    """Spans as brat writes them: `0 4;16 22`."""
+    pairs = [part.split() for part in text.split(";")]
+    if any(len(ends) != 2 for ends in pairs):
+        raise InputError(f"{text!r:.40} are no spans: write them as 0 4, or 0 4;16 22.")
+    return [(offset(start), offset(end)) for start, end in pairs]
+
+
+def spans_text(spans: Iterable[Span]) -> str:
+    return ";".join(f"{start} {end}" for start, end in spans)

@@ -3,62 +3,99 @@
 import io
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
 import msgspec
 
 from reel_db import files
-from reel_db.documents import json_input, limits, registry
+from reel_db.documents import json_input, limits, recognition, registry
 from reel_db.documents.mentions import covered, misplaced, spans_of
 from reel_db.documents.source import HEAD, Original, Record, Source
 from reel_db.errors import InputError
-from reel_db.model import Document
+from reel_db.model import Document, Mention
 
 log = logging.getLogger(__name__)
 
 MAX_WARNINGS = 10  # enough to show the pattern; the rest are counted
 
 
-class _Checker:
-    """Parses records, and reports the bad ones."""
+class _Run:
+    """One call's reading: it parses and checks records, and reports the bad ones."""
 
     def __init__(self, on_error: Callable[[InputError], None] | None) -> None:
         self.on_error = on_error
-        self.misplaced = 0
+        self.held: InputError | None = None  # a first failure waits: if nothing else is read, it is the whole story
+        self.read = self.failed = self.misplaced = 0
+        self.formats: dict[int, str] = {}  # of each annotated text met in a folder, by its hash
+        self.copies = self.prose = 0
 
     def fail(self, error: InputError) -> None:
         if self.on_error is None:
             raise error from None
-        self.on_error(error)
+        self.release()
+        self.held, self.failed = error, self.failed + 1
+        if self.read or self.failed > 1:
+            self.release()
+
+    def release(self) -> None:
+        if self.held and self.on_error:
+            error, self.held = self.held, None
+            self.on_error(error)
 
     def documents(self, records: Iterable[Record], name: str) -> Iterator[Document]:
         for line, parse in records:
-            where = f"{name}, line {line}: " if name else ""
             try:
                 document = parse()
                 limits.check(document)
-            except InputError as error:
-                self.fail(InputError(f"{where}{error}"))
-            except UnicodeError:
-                self.fail(InputError(f"{where}The document is not UTF-8 text: save the file as UTF-8."))
-            else:
-                self._check_offsets(document, where)
-                yield document
+            except (InputError, UnicodeError) as error:
+                self.fail(_located(error, name, line))
+                continue
+            self.release()
+            self.read += 1
+            for mention in misplaced(document):
+                self.misplaced += 1
+                if self.misplaced <= MAX_WARNINGS:
+                    _warn_misplaced(document, mention, name, line)
+            yield document
 
-    def _check_offsets(self, document: Document, where: str) -> None:
-        for mention in misplaced(document):
-            self.misplaced += 1
-            if self.misplaced <= MAX_WARNINGS:
-                log.warning(
-                    "%sIn document %s, offsets %s-%s hold %.60r, not the mention's text %.60r.",
-                    *(where, repr(document.id) if document.id else "with no id", mention.start, mention.end),
-                    *(covered(document.text, spans_of(mention)), mention.text),
-                )
+    def is_copy(self, document: Document) -> bool:
+        """Corpora ship the same documents in several formats, and a folder must count each once."""
+        if not (document.id and document.text and document.original):
+            return False
+        key = hash((document.id, document.text, frozenset(map(spans_of, document.mentions))))
+        copy = bool(self.formats.setdefault(key, document.original.format) != document.original.format)
+        self.copies += copy
+        return copy
 
-    def summarise(self) -> None:
+    def finish(self) -> None:
+        if self.failed and not self.read:
+            raise self.held or InputError("No document could be read: correct the faults reported.")
         if self.misplaced > MAX_WARNINGS:
             log.warning("%d more mentions have offsets that don't match their text.", self.misplaced - MAX_WARNINGS)
+        if self.prose:
+            log.warning("%d files of running text were passed over: use annotate to find their mentions.", self.prose)
+        if self.copies:
+            log.warning("%d documents are in the folder in a second format, and were read once.", self.copies)
+
+
+def _where(name: str, line: int) -> str:
+    return "" if not name else f"{name}, line {line}: " if line else f"{name}: "
+
+
+def _located(error: Exception, name: str, line: int = 0) -> InputError:
+    cause = "This is not UTF-8 text: save the file as UTF-8." if isinstance(error, UnicodeError) else error
+    return InputError(f"{_where(name, getattr(error, 'line', line))}{cause}")
+
+
+def _warn_misplaced(document: Document, mention: Mention, name: str, line: int) -> None:
+    log.warning(
+        "%sIn document %s, offsets %s-%s hold %.60r, not the mention's text %.60r.",
+        _where(name, document.original.line_of(mention) or line),
+        repr(document.id) if document.id else "with no id",
+        *(mention.start, mention.end, covered(document.text, spans_of(mention)), mention.text),
+    )
 
 
 def read_documents(
@@ -71,16 +108,47 @@ def read_documents(
     """Stream the documents of files, folders and `files.STDIN`.
 
     `column` names a table's column of mentions. With `raw_text`, a text file in no other format is one document's
-    text, not a list of mentions. A bad document or file goes to `on_error` and the rest are read; without, it raises.
+    text, not a list of mentions. A bad document, or a bad file among several, goes to `on_error` and the rest are read.
+    It raises instead if there is no `on_error`, or if no document at all can be read.
     """
-    checker = _Checker(on_error)
-    for path in paths:
+    if format := format and registry.canonical(format):
+        registry.find(format, "reader")
+    run = _Run(on_error)
+    found = recognition.find_files(paths, format)
+    for path, in_folder in found.items():
+        name, origin = ("stdin", "") if path == files.STDIN else (str(path), str(path.resolve()))
+        records = _records(path, name, partial(Source, format=format, column=column, raw_text=raw_text))
+        try:
+            for document in run.documents(records, name):
+                document.origin = origin
+                if not (in_folder and run.is_copy(document)):
+                    yield document
+        except _FileError as error:
+            if in_folder and isinstance(error.__cause__, recognition.RunningText):
+                run.prose += 1
+            elif len(found) == 1:
+                raise InputError(str(error)) from None
+            else:
+                run.fail(InputError(str(error)))
+    run.finish()
+    if not run.read:
+        log.warning("The input holds no documents.")
+
+
+class _FileError(Exception):
+    """A file cannot be read to its end."""
+
+
+def _records(path: Path, name: str, open_source: Callable[[Path, io.BufferedReader], Source]) -> Iterator[Record]:
+    try:
         with files.read_bytes(path) as stream:
-            source = Source(path, io.BufferedReader(cast(io.RawIOBase, stream), HEAD), format, column)
-            for document in checker.documents(registry.find(format or "json", "reader")(source), str(path)):
-                document.origin = "" if path == files.STDIN else str(path.resolve())
-                yield document
-    checker.summarise()
+            try:
+                source = open_source(path, io.BufferedReader(cast(io.RawIOBase, stream), HEAD))
+                yield from registry.find(recognition.recognise(source), "reader")(source)
+            except (InputError, UnicodeError) as error:
+                raise _FileError(_located(error, name)) from error
+    except InputError as error:  # these name the file already
+        raise _FileError(error) from error
 
 
 def from_json(value: Any) -> list[Document]:
@@ -91,9 +159,9 @@ def from_json(value: Any) -> list[Document]:
         raise limits.too_deep() from None
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"The document is not JSON data ({error}): use text, numbers, lists and dicts.") from None
-    checker = _Checker(None)
-    documents = list(checker.documents(json_input.split(data, Original("json")), ""))
-    checker.summarise()
+    run = _Run(None)
+    documents = list(run.documents(json_input.split(data, Original("json")), ""))
+    run.finish()
     return documents
 
 

@@ -10,13 +10,32 @@ class Format(NamedTuple):
     reader: str | None  # module.function
     writer: str | None
     extensions: tuple[str, ...] = ()  # of output; the first format that lists one is its default
+    several_files: bool = False  # its writer yields each document's files, not bytes
 
 
 REGISTRY = {
     "json": Format("json_input.read", "reel_json.write", (".json",)),
     "jsonl": Format("json_input.read", "reel_json.write_lines", (".jsonl", ".ndjson")),
+    "pubtator": Format("pubtator.read", "pubtator.write", (".pubtator", ".txt", ".pubtator.txt")),
+    "bioc-xml": Format("bioc_xml.read", "bioc_xml.write", (".xml", ".bioc", ".biocxml")),
+    "bioc-json": Format("json_input.read", "bioc.write", (".json", ".bioc.json", ".biocjson")),
+    "brat": Format("standoff.read", "standoff.write_brat", ("", ".ann"), several_files=True),
+    "bionlp": Format("standoff.read", "standoff.write_bionlp", ("", ".a1", ".a2"), several_files=True),
+    "csv": Format("table.read", "table.write_csv", (".csv",)),
+    "tsv": Format("table.read", "table.write_tsv", (".tsv", ".tab", ".txt")),
+    "lines": Format("text.read_lines", "text.write_lines", (".txt",)),
+    "text": Format("text.read_whole", None),
+    "knowtator": Format("knowtator.read", None),
+    "sssom": Format(None, "sssom.write", (".sssom.tsv", ".sssom")),
 }
 FORMATS = tuple(REGISTRY)
+_ALIASES = {"bioc": "bioc-xml", "biocxml": "bioc-xml", "biocjson": "bioc-json", "bionlp-st": "bionlp"}
+
+
+def canonical(format: str) -> str:
+    """A format's name as users may type it: BioC, bioc_json, BioNLP-ST."""
+    name = format.lower().replace("_", "-")
+    return _ALIASES.get(name, name)
 
 
 def find(format: str, role: str) -> Any:

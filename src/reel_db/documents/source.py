@@ -5,9 +5,11 @@ import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 from reel_db.documents import limits
-from reel_db.model import Document
+from reel_db.errors import InputError
+from reel_db.model import Document, Mention
 
 HEAD = 2**16  # bytes that a format is recognised by
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
@@ -16,11 +18,23 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 Record = tuple[int, Callable[[], Document]]
 
 
+class LineError(InputError):
+    """A fault whose own line is known. A reader's other faults are reported at their document's first line."""
+
+    def __init__(self, message: str, line: int = 0) -> None:
+        super().__init__(message)
+        self.line = line
+
+
 @dataclass(slots=True)
 class Original:
     """`Document.original`. Formats that hold more than a `Document` does add their own fields."""
 
     format: str
+
+    def line_of(self, mention: Mention) -> int | None:
+        """The mention's own line, in formats that give it one."""
+        return None
 
 
 @dataclass(slots=True)
@@ -29,6 +43,7 @@ class Source:
     stream: io.BufferedReader
     format: str | None = None  # as the caller gave it
     column: str | None = None
+    raw_text: bool = False
 
     def __post_init__(self) -> None:
         if self.stream.peek(HEAD).startswith(codecs.BOM_UTF8):
@@ -37,19 +52,24 @@ class Source:
     def head(self) -> str:
         return self.stream.peek(HEAD).decode(errors="replace")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
-        """Numbered lines without their endings. Pass what is kept through `valid`."""
-        text = io.TextIOWrapper(self.stream, encoding="utf-8", errors="surrogateescape")
-        for number, line in enumerate(iter(lambda: text.readline(limits.MAX_RECORD), ""), 1):
+    def lines(self) -> Iterator[str]:
+        """The lines, with their endings. Bytes that are not UTF-8 fail only the record that calls `valid` on them."""
+        text = io.TextIOWrapper(self.stream, encoding="utf-8", errors="surrogateescape", newline="")
+        while line := text.readline(limits.MAX_RECORD):
             if len(line) == limits.MAX_RECORD:
                 raise limits.too_large()
-            yield number, line.removesuffix("\n")
+            yield line
 
 
-def valid(line: str) -> str:
-    """Raise UnicodeError if the line's bytes were not UTF-8."""
-    line.encode()
-    return line
+def valid(text: str) -> str:
+    """Raise UnicodeError if the text's bytes were not UTF-8."""
+    text.encode()
+    return text
+
+
+def fail(error: InputError) -> NoReturn:
+    """The call of a record that is known to be bad."""
+    raise error
 
 
 def uncompressed(path: Path) -> Path:
@@ -58,3 +78,10 @@ def uncompressed(path: Path) -> Path:
 
 def extension(path: Path) -> str:
     return uncompressed(path).suffix.lower()
+
+
+def sibling(path: Path, ending: str) -> Path | None:
+    """The file of the same stem with another extension, compressed or not."""
+    stem = uncompressed(path).stem
+    names = (f"{stem}{ending}", f"{stem}{ending}.gz", f"{stem}{ending.upper()}")
+    return next((found for name in names if (found := path.with_name(name)).is_file()), None)

@@ -1,17 +1,22 @@
 """The one way out: choosing the format, and writing a file whole or not at all."""
 
+import shutil
 import sys
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from xopen import xopen
 
 from reel_db import files
 from reel_db.documents import registry
-from reel_db.documents.source import extension, uncompressed
+from reel_db.documents.source import extension, sibling, uncompressed
 from reel_db.errors import InputError
 from reel_db.model import Document
+
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
 def write_documents(documents: Iterable[Document], path: Path | None, format: str | None = None) -> None:
@@ -20,21 +25,18 @@ def write_documents(documents: Iterable[Document], path: Path | None, format: st
     Whatever is wrong with `path` or `format` is refused before the first document is pulled.
     """
     path = None if path == files.STDIN else path
-    formats = [format.lower()] if format else _formats_for(path)
+    formats = [registry.canonical(format)] if format else _formats_for(path)
     registry.find(formats[0], "writer")
+    several_files = registry.REGISTRY[formats[0]].several_files
     if path is None:
-        _print(_chunks(documents, formats))
+        if several_files:
+            raise InputError(f"The {formats[0]} format has several files for each document: name a folder with -o.")
+        _print(_written(documents, formats))
         return
-    if not path.parent.is_dir():
-        raise InputError(f"The folder {path.parent} does not exist: create it, or write elsewhere.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder: name a file to write.")
     try:
-        with files.replacing(path) as scratch, scratch.open("wb") as plain:
-            compression = None if uncompressed(path) == path else path.suffix[1:].lower()
-            with xopen(plain, "wb", threads=0, format=compression) if compression else plain as stream:
-                for chunk in _chunks(documents, formats):
-                    stream.write(chunk)
+        if not path.parent.is_dir():
+            raise InputError(f"The folder {path.parent} does not exist: create it, or write elsewhere.")
+        (_write_files if several_files else _write_file)(documents, path, formats)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -42,25 +44,23 @@ def write_documents(documents: Iterable[Document], path: Path | None, format: st
 
 
 def _formats_for(path: Path | None) -> list[str]:
-    """The formats that fit a file's name, its default first."""
-    if path is None:
+    """The formats that fit a file's name, its default first. A name with no extension is a folder's."""
+    if path is None or (not path.suffix and path.parent.as_posix().startswith("/dev")):
         return ["jsonl"]
-    inner = extension(uncompressed(path).with_suffix("")) if path.stem else ""
-    for ending in (inner + extension(path), extension(path)):
+    double = "".join(uncompressed(path).suffixes[-2:]).lower()
+    for ending in [""] if path.is_dir() else [double, extension(path)]:
         if formats := [name for name, entry in registry.REGISTRY.items() if ending in entry.extensions]:
             return formats
     known = dict.fromkeys(ending for entry in registry.REGISTRY.values() for ending in entry.extensions if ending)
     raise InputError(f"The name {path} gives no format: end it in one of {', '.join(known)}, or give --format.")
 
 
-def _chunks(documents: Iterable[Document], formats: list[str]) -> Iterable[bytes]:
+def _written(documents: Iterable[Document], formats: list[str]) -> Iterator[Any]:
+    """What the writer yields: that of the format that the documents came in, if it is among those that fit."""
     documents = iter(documents)
     first = list(islice(documents, 1))
-    came_in = getattr(first[0].original, "format", None) if first else None
-    chunks: Iterable[bytes] = registry.find(came_in if came_in in formats else formats[0], "writer")(
-        chain(first, documents)
-    )
-    return chunks
+    came_in = getattr(first[0].original, "format", "") if first else ""
+    yield from registry.find(came_in if came_in in formats else formats[0], "writer")(chain(first, documents))
 
 
 def _print(chunks: Iterable[bytes]) -> None:
@@ -73,3 +73,57 @@ def _print(chunks: Iterable[bytes]) -> None:
         else:
             sys.stdout.write(chunk.decode())
     sys.stdout.flush()
+
+
+def _write_file(documents: Iterable[Document], path: Path, formats: list[str]) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder: name a file to write.")
+    compression = None if uncompressed(path) == path else path.suffix[1:].lower()
+    with (
+        files.replacing(path) as scratch,
+        scratch.open("wb") as plain,
+        xopen(plain, "wb", threads=0, format=compression) if compression else plain as stream,
+    ):
+        for chunk in _written(documents, formats):
+            stream.write(chunk)
+
+
+def _write_files(documents: Iterable[Document], path: Path, formats: list[str]) -> None:
+    """Write standoff files into a folder, or one document's beside the file named. None appears before all are done."""
+    single = path.suffix.lower() in registry.REGISTRY[formats[0]].extensions[1:] and not path.is_dir()
+    if not single and (path.is_file() or uncompressed(path) != path):
+        raise InputError(f"The {formats[0]} format is written to a folder, and {path} is a file: name a folder.")
+    folder = path.parent if single else path
+    origins: set[Path] = set()
+
+    def noted(document: Document) -> Document:
+        if getattr(document.original, "format", "") == "brat" and document.origin and not single:
+            origins.add(Path(document.origin).parent)
+        return document
+
+    with tempfile.TemporaryDirectory(prefix=".reel-db-", dir=folder if folder.is_dir() else folder.parent) as temporary:
+        scratch = Path(temporary, "files")
+        scratch.mkdir()
+        for number, (stem, contents) in enumerate(_written(map(noted, documents), formats)):
+            if single and number:
+                raise InputError(f"{path} can hold only one document: name a folder instead.")
+            for ending, content in contents.items():
+                (scratch / f"{path.stem if single else stem}{ending}").write_bytes(content.encode())
+        for settings in (origin / name for origin in sorted(origins) for name in _BRAT_SETTINGS):
+            if settings.is_file() and not (folder / settings.name).exists():
+                shutil.copyfile(settings, scratch / settings.name)
+        _move(scratch, folder)
+
+
+def _move(scratch: Path, folder: Path) -> None:
+    if not folder.exists():
+        scratch.rename(folder)
+        return
+    written = sorted(scratch.iterdir())
+    for file in written:  # the user named no .txt file, so one that belongs to no annotations is not ours to replace
+        other = folder / file.name
+        foreign = file.suffix == ".txt" and other.is_file() and not (sibling(other, ".ann") or sibling(other, ".a1"))
+        if foreign and not other.read_bytes().endswith(file.read_bytes()):  # it may start with a byte order mark
+            raise InputError(f"{other} holds another text: remove it, or write to another folder.")
+    for file in written:
+        file.replace(folder / file.name)

@@ -1,0 +1,141 @@
+"""PubTator: a title line, an abstract line, then a line of tab-separated cells for each mention and relation."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from reel_db.documents import annotated, limits
+from reel_db.documents.annotated import INPUT_ID, NO_LINK, Types, one_line
+from reel_db.documents.mentions import offset, pair, relations_between, split_ids
+from reel_db.documents.source import LineError, Original, Record, Source, valid
+from reel_db.errors import InputError
+from reel_db.model import Document, Mention
+
+PASSAGE = re.compile(r"([^|\t]+)\|([taTA])\|")
+_TITLE_END = re.compile(r"(?:\n|(?<=[.?!]) )(?=.)", re.DOTALL)
+_ID = 5  # the cell of the concept ids; the next is BC5CDR's for the parts of a composite mention
+_CURATED = "curated"
+
+
+@dataclass(slots=True)
+class Block(Original):
+    lines: dict[int, str]  # by number
+    mentions: list[tuple[Mention, int]]  # each with its line's number
+
+    def line_of(self, mention: Mention) -> int | None:
+        return next((number for read, number in self.mentions if read is mention), None)
+
+
+def read(source: Source) -> Iterator[Record]:
+    """A document starts at its title, or at another id after an empty line."""
+    block: dict[int, str] = {}
+    prefixes, size, gap = ("", ""), 0, False
+    for number, line in enumerate(source.lines(), 1):
+        if line.isspace() or (line.startswith("#") and "\t" not in line and not PASSAGE.match(line)):
+            gap = True
+            continue
+        passage = PASSAGE.match(line)
+        if block and ((passage and passage[2] in "tT") or ((gap or passage) and not line.startswith(prefixes))):
+            yield next(iter(block)), partial(_parse, block, size)
+            block, size = {}, 0
+        if not block:
+            identifier = passage[1] if passage else line.partition("\t")[0]
+            prefixes = (f"{identifier}|", f"{identifier}\t")
+        size, gap = size + len(line), False
+        if size <= limits.MAX_RECORD and len(block) <= limits.MAX_LINES:
+            block[number] = line.rstrip("\r\n")
+    if block:
+        yield next(iter(block)), partial(_parse, block, size)
+
+
+def _parse(lines: dict[int, str], size: int) -> Document:
+    if size > limits.MAX_RECORD or len(lines) > limits.MAX_LINES:
+        raise limits.too_large()
+    block = Block("pubtator", lines, [])
+    document = Document(original=block)
+    passages = []
+    for number, line in lines.items():
+        if passage := PASSAGE.match(valid(line)):
+            document.id = passage[1].strip()
+            passages.append(line[passage.end() :])
+            continue
+        try:
+            _parse_cells(line.split("\t"), document, block, number)
+        except InputError as error:
+            raise LineError(str(error), number) from None
+    document.text = " ".join(passages if any(passages[1:]) else passages[:1])
+    return document
+
+
+def _parse_cells(cells: list[str], document: Document, block: Block, number: int) -> None:
+    if len(cells) < 4:
+        raise InputError("This is no PubTator line: write ID|t|title, ID|a|abstract, or cells with tabs between.")
+    document.id = document.id or cells[0].strip()
+    if cells[0].strip() != document.id:
+        raise InputError(f"A line of document {cells[0]!r:.40} is under document {document.id!r}: move it.")
+    if not any(cells[_ID:]) and cells[1].strip()[:1].isalpha():  # BioRED's relations have a fifth cell, none a sixth
+        document.relations += relations_between(split_ids(cells[2]), split_ids(cells[3]), cells[1].strip())
+        return
+    mention = Mention(cells[3], start=offset(cells[1]), end=offset(cells[2]))
+    if len(cells) > 4:
+        mention.type = cells[4].strip() or None
+    if len(cells) > _ID and cells[_ID].strip():
+        mention.gold = split_ids(cells[_ID])
+    document.mentions.append(mention)
+    block.mentions.append((mention, number))
+
+
+def write(documents: Iterable[Document]) -> Iterator[bytes]:
+    for document, linked in annotated.with_linked_types(documents):
+        block = document.original
+        lines = _rewritten(document, block, linked) if isinstance(block, Block) else _written(document, linked)
+        yield "\n".join([*lines, "", ""]).encode()
+
+
+def _rewritten(document: Document, block: Block, linked: Types) -> list[str]:
+    lines = dict(block.lines)
+    added = []
+    for mention, number in zip(document.mentions, pair(document.mentions, block.mentions), strict=True):
+        if number is None:
+            added.append(_mention_line(document.id or "", document.text, mention, linked))
+        else:
+            lines[number] = _with_links(lines[number].split("\t"), mention, linked)
+    # Added mentions go after the text and the other mentions, before the relations.
+    last = max([number for number, line in lines.items() if PASSAGE.match(line)] + [n for _, n in block.mentions] + [0])
+    return [*(lines[n] for n in lines if n <= last), *added, *(lines[n] for n in lines if n > last)]
+
+
+def _written(document: Document, linked: Types) -> list[str]:
+    document = annotated.anchored(document)
+    identifier, text = one_line(document.id or "").replace("|", "_").strip() or "_", document.text
+    cut = _TITLE_END.search(text)
+    title, abstract = (text[: cut.start()], text[cut.end() :]) if cut else (text, "")
+    return [
+        f"{identifier}|t|{one_line(title)}",
+        f"{identifier}|a|{one_line(abstract)}",
+        *(_mention_line(identifier, text, mention, linked) for mention in document.mentions),
+        *(
+            "\t".join(map(one_line, (identifier, r.type or "Association", r.source, r.target)))
+            for r in document.relations
+        ),
+    ]
+
+
+def _mention_line(identifier: str, text: str, mention: Mention, linked: Types) -> str:
+    """PubTator has no discontinuous mentions, so one is written as all that lies between its ends."""
+    shown = text[mention.start : mention.end] if mention.spans else mention.text
+    cells = [identifier, str(mention.start), str(mention.end), shown, mention.type or annotated.UNTYPED]
+    ids = annotated.gold_text(mention) or ("" if annotated.is_decided(mention, linked) else NO_LINK)
+    return _with_links([*map(one_line, cells), one_line(ids)], mention, linked)
+
+
+def _with_links(cells: list[str], mention: Mention, linked: Types) -> str:
+    if annotated.is_decided(mention, linked):
+        cells += [""] * (_ID + 1 - len(cells))
+        held, cells[_ID] = cells[_ID].strip(), one_line(annotated.link_ids(mention))
+        cells[_ID + 2 :] = [cell for cell in cells[_ID + 2 :] if cell != _CURATED]
+        notes = [f"{INPUT_ID}={held}"] * (held not in ("", cells[_ID])) + [_CURATED] * mention.curated
+        if notes := [note for note in notes if note not in cells[_ID + 2 :]]:
+            cells += [""] * (_ID + 2 - len(cells)) + notes
+    return "\t".join(cells)
