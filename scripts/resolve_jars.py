@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 NEO4J = ["org.neo4j:neo4j:5.26.30", "org.neo4j.client:neo4j-browser:5.24.0"]
@@ -17,6 +18,7 @@ GDS = [
 ]
 TARGET = Path(__file__).parents[1] / "src" / "reel_db" / "server" / "jars.txt"
 LISTED = re.compile(r"([\w.-]+):([\w.-]+):jar:(?:([\w.-]+):)?([\w.-]+):(?:compile|runtime):(.+?\.jar)")
+PROCEDURE = re.compile(rb"Lorg/neo4j/procedure/(Procedure|UserFunction|UserAggregationFunction);")
 
 
 def resolve(coordinates: list[str]) -> dict[str, Path]:
@@ -37,12 +39,16 @@ def resolve(coordinates: list[str]) -> dict[str, Path]:
     }
 
 
+def has_procedures(jar: Path) -> bool:
+    """Neo4j loads every class in plugins/ as it starts, so only the jars that it must search go there."""
+    with zipfile.ZipFile(jar) as archive:
+        return any(PROCEDURE.search(archive.read(name)) for name in archive.namelist())
+
+
 def main() -> None:
     jars = resolve(NEO4J + GDS)
-    # Neo4j looks for procedures in plugins/ only, so what GDS adds goes there.
-    core = {coordinate.split(":")[1] for coordinate in resolve(NEO4J)}
     lines = [
-        f"{'lib' if coordinate.split(':')[1] in core else 'plugins'} {coordinate} "
+        f"{'plugins' if coordinate.startswith('org.neo4j.gds:') and has_procedures(path) else 'lib'} {coordinate} "
         f"{hashlib.sha256(path.read_bytes()).hexdigest()}\n"
         for coordinate, path in jars.items()
     ]
