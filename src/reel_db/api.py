@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 from reel_db import loaders, methods, related
 from reel_db.backends import Backend, select
 from reel_db.documents import from_json, read_documents
-from reel_db.errors import ConflictError, InputError
+from reel_db.errors import ConflictError, InputError, NotFoundError
+from reel_db.identity import curie
 from reel_db.linker.index import Index, Indexes
 from reel_db.linker.method import Model
-from reel_db.model import Document, OntologyInfo, Relation, RelationSet
+from reel_db.model import Concept, ConceptKey, Document, Mention, OntologyInfo, RelatedEdge, Relation, RelationSet
 from reel_db.options import FilePath, LinkOptions, several
 from reel_db.running import stream
 from reel_db.running.job import Job, Recipe, Settings
@@ -21,7 +22,7 @@ from reel_db.training.model_file import model_version, read_model, write_model
 
 if TYPE_CHECKING:
     from reel_db.backends.stored import StoredBackend
-    from reel_db.cypher import LinkCount, LoadReport, SynonymReport
+    from reel_db.cypher import DocumentSummary, LinkCount, LoadReport, SynonymReport, UncertainLink
 
 # Linkers kept ready, for a service whose callers vary their options.
 KEPT_JOBS = 8
@@ -73,6 +74,11 @@ class ReelDB:
     def index(self, ontology: str) -> Index:
         return self._indexes([ontology])[0]
 
+    def concepts(self, ontology: str, ids: str | Sequence[str]) -> list[Concept]:
+        """Those of the ids that the ontology has, with their synonyms, definitions and parents."""
+        [info] = select(self._backend.catalog(), [ontology])
+        return self._stored.store.concepts(info.name, [curie(identifier) for identifier in several(ids)])
+
     def link_count(self, ontology: str) -> "LinkCount":
         """How many automatic and how many curated links `drop` would delete."""
         return self._stored.store.link_count(ontology)
@@ -104,6 +110,10 @@ class ReelDB:
     def relation_sets(self) -> list[RelationSet]:
         return self._backend.relation_sets()
 
+    def evidence(self, concepts: Iterable[tuple[str, str]]) -> list[RelatedEdge]:
+        """The extracted relations among these (ontology, id) pairs, each with its source and sentence."""
+        return self._backend.evidence([ConceptKey(*key) for key in concepts])
+
     # Linking
 
     def link(self, document: Document | dict[str, Any] | Sequence[str], **options: Any) -> Document:
@@ -116,9 +126,11 @@ class ReelDB:
 
     def link_all(self, corpus: Corpus, on_error: OnError | None = None, **options: Any) -> Iterator[Document]:
         """Link files or documents as they stream by, in order. With `on_error`, a bad document stops nothing."""
-        chosen = LinkOptions(**options)
-        settings = Settings(chosen.min_score, chosen.candidates, chosen.write, chosen.replace)
-        return stream.run(self.job(chosen), settings, _documents(corpus, on_error), on_error)
+        return self._run(corpus, on_error, LinkOptions(**options), annotate=False)
+
+    def _run(self, corpus: Corpus, on_error: OnError | None, o: LinkOptions, annotate: bool) -> Iterator[Document]:
+        settings = Settings(o.min_score, o.candidates, o.write, o.replace, o.jobs, o.cluster, annotate)
+        return stream.run(self.job(o), settings, _documents(corpus, on_error, annotate), on_error)
 
     def job(self, options: LinkOptions) -> Job:
         """The linker for these options, as the graph stands now."""
@@ -166,6 +178,34 @@ class ReelDB:
         """Stored documents with their links: those named, or all."""
         return self._stored.store.documents(list(several(ids)) or None, curated_only)
 
+    def document(self, document_id: str) -> Document:
+        for document in self.documents(document_id):
+            return document
+        raise NotFoundError(f"No document {document_id!r} is stored: check the id, or link the document first.")
+
+    def document_summaries(self, after: str = "", limit: int = 50) -> list["DocumentSummary"]:
+        """A page of the stored documents, by id."""
+        return self._stored.store.document_summaries(after, limit)
+
+    # Curation
+
+    def uncertain_links(self, limit: int = 50) -> list["UncertainLink"]:
+        """The automatic links with the lowest scores, lowest first."""
+        return self._stored.store.uncertain_links(limit)
+
+    def curate(
+        self, document_id: str, mention: Mention, concepts: Sequence[tuple[str, str]], occurrence: int = 0
+    ) -> Mention:
+        """Decide a stored mention's concepts, each an (ontology, id), for good. None rejects it.
+
+        `occurrence` picks among equal mentions that have no offsets.
+        """
+        return self._stored.store.curate(document_id, mention, [ConceptKey(*key) for key in concepts], occurrence)
+
+    def withdraw(self, document_id: str, mention: Mention, occurrence: int = 0) -> Mention:
+        """Take a decision back. The mention is unlinked until the next run."""
+        return self._stored.store.withdraw(document_id, mention, occurrence)
+
     def _indexes(self, names: Sequence[str]) -> list[Index]:
         return [self._backend.index(info) for info in select(self._backend.catalog(), names)]
 
@@ -180,13 +220,13 @@ def _listed(document: dict[str, Any] | Sequence[str]) -> dict[str, Any]:
     return {"mentions": [document] if isinstance(document, str) else list(document)}
 
 
-def _documents(corpus: Corpus, on_error: OnError | None = None) -> Iterator[Document]:
+def _documents(corpus: Corpus, on_error: OnError | None = None, raw_text: bool = False) -> Iterator[Document]:
     """Each item is a path to read, a document, or a document's JSON."""
     items: Iterable[Any] = [corpus] if isinstance(corpus, str | PathLike) else corpus
     for item in items:
         if isinstance(item, Document):
             yield item
         elif isinstance(item, str | PathLike):
-            yield from read_documents([Path(item)], on_error=on_error)
+            yield from read_documents([Path(item)], on_error=on_error, raw_text=raw_text)
         else:
             yield from from_json(item)

@@ -35,10 +35,12 @@ class LinkOptions:
             raise InputError(f"There is no PPR engine {self.ppr!r}: choose one of {', '.join(PPR_ENGINES)}.")
         if self.min_score is not None and not self.min_score >= 0:
             raise InputError(f"The minimum score is {self.min_score}: give a number from 0 up.")
+        if self.jobs > 1 and self.cluster:
+            raise InputError("--jobs and --cluster are two ways to spread the work: give one of them.")
         if self.jobs < 1 or self.candidates < 0:
             raise InputError("Give at least 1 job, and 0 or more candidates.")
 
 
 def several(values: FilePath | Sequence[FilePath]) -> tuple[str, ...]:
     """One name or path, or many, as a tuple without repeats."""
-    return (fspath(values),) if isinstance(values, str | PathLike) else tuple(dict.fromkeys(map(fspath, values)))
+    return (fspath(values),) if isinstance(values, str | PathLike) else tuple({fspath(v): None for v in values})

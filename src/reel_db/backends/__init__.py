@@ -65,7 +65,7 @@ def open_backend(location: Location) -> Backend:
 
 
 def select(catalog: Catalog, names: Sequence[str]) -> list[OntologyInfo]:
-    """The named ontologies, or all of them. To go on without one that is half loaded would silently give other links."""
+    """The named ontologies, or all of them. Passing over a half-loaded one would silently give other links."""
     if unfinished := [name for name in catalog.unfinished if name in names or not names]:
         raise ConflictError(
             f"The ontology {unfinished[0]!r} is being loaded or dropped, or that was interrupted: "

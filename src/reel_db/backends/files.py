@@ -78,7 +78,7 @@ def _open(path: Path) -> Index:
         with read_bytes(path):  # names the cause where the path cannot be opened at all
             raise InputError(f"{path} is a pipe or device, which cannot be read twice: give an ontology's file.")
     with path.open("rb") as file:
-        content = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        content = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
     remembered = cache.shelf("files")(
         digest([content, path.name, __version__]),
         lambda: {"info": np.frombuffer(msgspec.json.encode(describe(read())), np.uint8)},

@@ -31,7 +31,7 @@ def link(
 
     options = linking.options(method=method, candidates=candidates)
     with Failures() as failed, linking.connect() as db:
-        documents = read_documents(files, input_format, column, failed)
+        documents = read_documents(files, input_format, column, None if _overwrites(out, files) else failed)
         _emit(db.link_all(documents, failed, **options), out, format)
 
 
@@ -44,6 +44,14 @@ def export(
     """Write out stored documents with their links."""
     with connect() as db:
         _emit(db.documents(ids or (), curated), out, format)
+
+
+def _overwrites(out: Path | None, files: list[Path]) -> bool:
+    """Whether the output replaces an input. A bad document must then stop the run, since skipping it would lose it."""
+    if out is None or not out.exists():
+        return False
+    target = out.resolve()
+    return any(target.is_relative_to(file) or file.is_relative_to(target) for file in map(Path.resolve, files))
 
 
 def _emit(documents: Iterable[Document], out: Path | None, format: str | None) -> None:

@@ -66,7 +66,7 @@ class Linking:
     def options(self, **more: Any) -> dict[str, Any]:
         """The keyword arguments for `ReelDB`'s methods, checked before any server is started."""
         shared = {field.name: getattr(self, field.name, None) for field in fields(reel_db.LinkOptions)}
-        given = {
+        given: dict[str, Any] = {
             name: value for name, value in (shared | {"write": not self.no_write} | more).items() if value is not None
         }
         reel_db.LinkOptions(**given)

@@ -1,7 +1,7 @@
 """One configured linker over one backend."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +12,9 @@ from reel_db.linker.method import Model
 from reel_db.linker.pipeline import Linker
 from reel_db.model import Document, OntologyInfo
 from reel_db.training.model_file import ModelVersion
+
+Refusals = dict[int, str]  # why documents were not stored, by their place in the batch
+Pending = Callable[[], Refusals]  # waits until a batch is linked and stored
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class Settings:
     candidates: int
     write: bool
     replace: bool
+    jobs: int
+    cluster: str | None
+    annotate: bool  # find the mentions first
 
 
 class Job:
@@ -55,7 +61,7 @@ class Job:
         with self.lock:
             self.linker.link(documents, settings.min_score, settings.candidates)
 
-    def write(self, documents: list[Document], settings: Settings) -> dict[int, str]:
+    def write(self, documents: list[Document], settings: Settings) -> Refusals:
         if not settings.write:
             return {}
         names = [info.name for info in self.recipe.ontologies]

@@ -2,19 +2,20 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 from reel_db.errors import ConflictError, ReelError
 from reel_db.model import Document
-from reel_db.running.job import Job, Settings
+from reel_db.running.job import Job, Pending, Refusals, Settings
+from reel_db.running.journal import Journal
 
-# Large enough that a batch's fixed costs vanish, small enough that its arrays and its transaction stay in the tens of MB.
+# Large enough that a batch's fixed costs vanish, small enough that its arrays and transaction take tens of MB.
 BATCH_MENTIONS = 4_000
 BATCH_DOCUMENTS = 1_000
 BATCH_CHARACTERS = 4_000_000
 
 OnError = Callable[[ReelError], None]
-Refusals = dict[int, str]
 
 
 def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
@@ -33,25 +34,43 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 
 def run(job: Job, settings: Settings, documents: Iterable[Document], on_error: OnError | None) -> Iterator[Document]:
     """Link and store the documents. One that cannot be stored goes to `on_error`, and is still given back linked."""
-    for batch, refusals in _overlapped(job, settings, batches(documents)):
+    journal = Journal(job.recipe, settings)
+    for batch, refusals in _finished(job, settings, batches(documents), journal):
         for refusal in refusals.values():
             if on_error is None:
                 raise ConflictError(refusal)
             on_error(ConflictError(refusal))
+        journal.record(batch)
         yield from batch
+    journal.discard()
 
 
-def _overlapped(
-    job: Job, settings: Settings, pending: Iterator[list[Document]]
+def _finished(
+    job: Job, settings: Settings, waiting: Iterator[list[Document]], journal: Journal
 ) -> Iterator[tuple[list[Document], Refusals]]:
-    """Neo4j writes one batch while the next is read and linked."""
-    with ThreadPoolExecutor(1) as writer:
-        writing: deque[tuple[list[Document], Future[Refusals]]] = deque()
-        for batch in pending:
+    """Batches in order, each awaited only once the next are under way: Neo4j writes while we link."""
+    with ExitStack() as stack:
+        writer = stack.enter_context(ThreadPoolExecutor(1))
+
+        def store(batch: list[Document]) -> Pending:
+            return writer.submit(job.write, batch, settings).result if settings.write else dict
+
+        def link_here(batch: list[Document]) -> Pending:
             job.link(batch, settings)
-            writing.append((batch, writer.submit(job.write, batch, settings)))
-            if len(writing) > 1:
-                done, future = writing.popleft()
-                yield done, future.result()
-        for done, future in writing:
-            yield done, future.result()
+            return store(batch)
+
+        start: Callable[[list[Document]], Pending] = link_here
+        ahead: Callable[[], int] = lambda: int(settings.write)  # noqa: E731
+        if settings.jobs > 1 or settings.cluster:
+            from reel_db.running import workers
+
+            start, ahead = stack.enter_context(workers.connect(job, settings))
+        started: deque[tuple[list[Document], Pending]] = deque()
+        for batch in waiting:
+            # A remembered batch is offered to Neo4j again, which writes only what it lacks.
+            started.append((batch, store(batch) if journal.restore(batch) else start(batch)))
+            while len(started) > ahead():
+                oldest, pending = started.popleft()
+                yield oldest, pending()
+        for batch, pending in started:
+            yield batch, pending()

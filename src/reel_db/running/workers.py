@@ -1,0 +1,115 @@
+"""The same job in other processes: on local cores, or on a Dask cluster. Each links and stores its own batches."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+from reel_db.backends import Location, open_backend
+from reel_db.errors import ReelError, require
+from reel_db.model import Document
+from reel_db.running import transport
+from reel_db.running.job import Job, Pending, Recipe, Refusals, Settings
+
+BATCHES_PER_WORKER = 2  # one in hand and one waiting, so that no worker idles
+CONNECT_SECONDS = 10  # a scheduler that is up answers at once
+
+Result = tuple[bytes, Refusals]
+# How to submit a batch, how many workers there are now, and the errors which mean that they are gone.
+Pool = tuple[Callable[[bytes], Future[Result]], Callable[[], int], tuple[type[BaseException], ...]]
+
+
+class Plan(NamedTuple):
+    """What a worker is sent once."""
+
+    location: Location
+    recipe: Recipe
+    settings: Settings
+
+
+class Workers(NamedTuple):
+    start: Callable[[list[Document]], Pending]
+    ahead: Callable[[], int]  # how many batches to keep under way
+
+
+@contextmanager
+def connect(job: Job, settings: Settings) -> Iterator[Workers]:
+    job.linker  # noqa: B018 - bad options fail here, and local workers find the index built
+    plan = Plan(job.backend.location, job.recipe, settings)
+    with (_cluster if settings.cluster else _local)(plan) as (submit, count, lost):
+
+        def finish(batch: list[Document], future: Future[Result]) -> Refusals:
+            links, refusals = future.result()
+            transport.apply_links(links, batch, settings.annotate)
+            return refusals
+
+        try:
+            yield Workers(
+                lambda batch: partial(finish, batch, submit(transport.pack_documents(batch))),
+                lambda: BATCHES_PER_WORKER * count(),
+            )
+        except lost as error:
+            raise ReelError("The workers were lost: run the same command again to finish the job.") from error
+
+
+@contextmanager
+def _local(plan: Plan) -> Iterator[Pool]:
+    # Spawned, since a forked child would inherit the driver's sockets and locks.
+    pool = ProcessPoolExecutor(plan.settings.jobs, multiprocessing.get_context("spawn"), _begin, (plan,))
+    try:
+        yield lambda packed: pool.submit(_work_locally, packed), lambda: plan.settings.jobs, (BrokenExecutor,)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _cluster(plan: Plan) -> Iterator[Pool]:
+    distributed, address = require("distributed", "cluster"), plan.settings.cluster
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ReelError(f"No Dask scheduler answers at {address}: start one, or correct --cluster.") from error
+    with client:
+        # A task's result, unlike scattered data, is made again when the worker that held it dies.
+        sent = client.submit(partial(Plan, *plan), key=f"reel-db-plan-{client.id}")
+        yield (
+            lambda packed: client.submit(_work, sent, packed, pure=False),
+            lambda: max(1, sum(client.nthreads().values())),
+            (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError),
+        )
+
+
+_local_plan: list[Plan] = []
+
+
+def _begin(plan: Plan) -> None:
+    """A local worker leaves Ctrl-C to its parent, and ends when that does, however it does."""
+
+    def follow(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    _local_plan.append(plan)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=follow, args=(multiprocessing.parent_process(),), daemon=True).start()
+
+
+def _work_locally(packed: bytes) -> Result:
+    return _work(_local_plan[0], packed)
+
+
+def _work(plan: Plan, packed: bytes) -> Result:
+    job, batch = _job(plan.location, plan.recipe), transport.unpack_documents(packed)
+    job.link(batch, plan.settings)
+    refusals = job.write(batch, plan.settings)
+    return transport.pack_links(batch), refusals
+
+
+@lru_cache(2)
+def _job(location: Location, recipe: Recipe) -> Job:
+    return Job(open_backend(location), recipe)
