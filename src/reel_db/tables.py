@@ -65,8 +65,8 @@ def read_table(lines: Iterable[str], columns: Columns, required: Collection[str]
 
 
 def find_header(head: Sequence[str], columns: Columns, required: Collection[str]) -> Header | None:
-    """The first line that names the `required` columns. One that is a single cell may be a title, and gives way."""
-    lone = None
+    """The first line that names the `required` columns. A comment or a lone cell may be a title, and gives way."""
+    titles = []
     delimiters = declared_delimiter(head) or DELIMITERS
     for number, line in enumerate(head[:HEADER_LINES], 1):
         splits = (Header(number, each, _split_line(line, each)) for each in delimiters)
@@ -74,10 +74,14 @@ def find_header(head: Sequence[str], columns: Columns, required: Collection[str]
         if not fits:
             continue
         header = max(fits, key=lambda split: (len(_positions(split.cells, columns)), len(split.cells)))
-        if sum(bool(cell.strip()) for cell in header.cells) > 1:
+        if _filled(header) > 1 and not line.startswith("#"):
             return header
-        lone = lone or header
-    return lone
+        titles.append(header)
+    return max(titles, key=_filled, default=None)
+
+
+def _filled(header: Header) -> int:
+    return sum(bool(cell.strip()) for cell in header.cells)
 
 
 def declared_delimiter(head: Sequence[str]) -> str:
@@ -98,7 +102,7 @@ def split_rows(lines: Iterable[str], delimiter: str, start: int = 1) -> Iterator
 
     while line := take():
         number, fault = taken[0][0], ""
-        cells = line.rstrip("\r\n").split(delimiter)
+        cells = line.rstrip("\r\n").split(None if delimiter == " " else delimiter)
         if '"' in line:
             try:
                 cells = _quoted_row(chain([line], iter(take, "")), delimiter)

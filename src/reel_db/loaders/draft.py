@@ -1,7 +1,6 @@
 """An ontology while it is being read. Each format reports terms in OBO's words, and they become concepts here."""
 
 import re
-import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -55,11 +54,14 @@ class Draft:
         self._repeats: defaultdict[str, list[Concept]] = defaultdict(list)
 
     def add(self, identifier: str, tags: Mapping[str, Sequence[str]]) -> None:
-        concept = _concept(sys.intern(identifier), tags)
+        concept = _concept(identifier, tags)
         if self.concepts.setdefault(concept.id, concept) is not concept:
             self._repeats[concept.id].append(concept)
         if len(self.concepts) > MAX_CONCEPTS:
             raise InputError(f"{self.path} has over {MAX_CONCEPTS:,} concepts: load the branch that you need.")
+
+    def missing_parents(self) -> set[str]:
+        return {parent for concept in self.concepts.values() for parent in concept.parents}.difference(self.concepts)
 
     def finish(self) -> list[Concept]:
         """The concepts in order of id. Relations are named only now, since a file defines them last."""
@@ -73,46 +75,54 @@ class Draft:
         return [self.concepts[identifier] for identifier in sorted(self.concepts)]
 
     def _graph_type(self, relation: str) -> str:
+        """has_role and RO:0000087 are both HAS_ROLE."""
         if ":" in relation:
             relation = _RELATION_NAMES.get(relation) or self.relation_names.get(relation) or relation
-        spelled = "_".join(
-            re.findall(r"[A-Z0-9]+", re.split("[#/]", relation)[-1].upper() if "://" in relation else relation.upper())
-        )
+        spelled = "_".join(re.findall(r"[A-Z0-9]+", re.sub(r"^https?://.*[#/]", "", relation).upper()))
         return spelled if spelled[:1].isalpha() and spelled not in _OUR_RELATIONS else f"ONTOLOGY_{spelled}"
 
 
 def _concept(identifier: str, tags: Mapping[str, Sequence[str]]) -> Concept:
     """Values are sorted, so that an ontology gives equal concepts in every format."""
     concept = Concept(identifier)
-    synonyms = {text: scope for scope in reversed(SCOPES) if scope in tags for text in tags[scope]}
-    if names := tags.get("name"):
-        concept.name = names[0]
-        synonyms.update((name, "EXACT") for name in names[1:] if name != concept.name)
-    if synonyms:
-        concept.synonyms = tuple(
-            [Synonym(*pair) for pair in sorted(synonyms.items()) if pair[0] and not _INCHI.match(pair[0])]
-        )
-    if definitions := tags.get("def"):
-        concept.definition = definitions[0]
-    if parents := tags.get("is_a"):
-        concept.parents = _others(parents, identifier)
-    if alt_ids := tags.get("alt_id"):
-        # CTD writes the Disease Ontology's ids as DO:DOID:1234.
-        concept.alt_ids = _others([alt.replace("DO:DOID:", "DOID:") for alt in alt_ids], identifier)
-    if xrefs := tags.get("xref"):
-        concept.xrefs = tuple(sorted(set(xrefs)))
-    if relations := tags.get("relationship"):
-        pairs = (relation.partition(" ") for relation in relations)
-        concept.relations = tuple([(sys.intern(kind), sys.intern(target)) for kind, _, target in pairs])
-    if replacements := tags.get("replaced_by"):
-        concept.replaced_by = _others(replacements, identifier)
-    if flags := tags.get("is_obsolete"):
-        concept.obsolete = any(flag.lower() in ("true", "1", "yes") for flag in flags)
+    for tag, values in tags.items():
+        if not values:
+            continue
+        if tag == "name":
+            concept.name = values[0]
+        elif tag == "is_a":
+            concept.parents = _others(values, identifier)
+        elif tag == "def":
+            concept.definition = values[0]
+        elif tag == "relationship":
+            concept.relations = tuple([relation.partition(" ")[::2] for relation in values])
+        elif tag == "alt_id":  # CTD writes the Disease Ontology's ids as DO:DOID:1234
+            concept.alt_ids = _others([alt.replace("DO:DOID:", "DOID:") for alt in values], identifier)
+        elif tag == "xref":
+            concept.xrefs = _others(values, "")
+        elif tag == "replaced_by":
+            concept.replaced_by = _others(values, identifier)
+        elif tag == "is_obsolete":
+            concept.obsolete = any(flag.lower() in ("true", "1", "yes") for flag in values)
+    if not tags.keys().isdisjoint(SCOPES) or len(tags.get("name", ())) > 1:
+        concept.synonyms = _synonyms(tags)
     return concept
 
 
+def _synonyms(tags: Mapping[str, Sequence[str]]) -> tuple[Synonym, ...]:
+    names = tags.get("name", ())
+    synonyms = {name: Synonym(name) for name in names if name != names[0]} if len(names) > 1 else {}
+    for scope in SCOPES:
+        for text in tags.get(scope, ()):
+            if text and text not in synonyms and not _INCHI.match(text):
+                synonyms[text] = Synonym(text, scope)
+    return tuple(sorted(synonyms.values()))
+
+
 def _others(identifiers: Sequence[str], own: str) -> tuple[str, ...]:
-    return tuple(sorted({*map(sys.intern, identifiers)} - {own, ""}))
+    if len(identifiers) == 1 and identifiers[0] not in (own, ""):  # the usual case, at a third of the cost
+        return (identifiers[0],)
+    return tuple(sorted({*identifiers} - {own, ""}))
 
 
 def _merged(parts: list[Concept]) -> Concept:

@@ -5,11 +5,12 @@ tags that linking needs, and skips a line that it cannot make sense of.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 from reel_db.loaders.draft import SCOPES, Draft, Tags, is_structure, new_tags
+from reel_db.loaders.reading import Lines
 
-SIGNATURE = re.compile(r"(?:^|\r)[ \t]*(format-version:|\[Term\]\s*$)", re.MULTILINE | re.IGNORECASE)
+SIGNATURE = re.compile(r"(?:^|\r)[ \t]*(format-version:|\[Term\][ \t]*[\r\n])", re.MULTILINE | re.IGNORECASE)
 
 _QUOTED = r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"'
 _DEFINITION = re.compile(_QUOTED)
@@ -24,46 +25,91 @@ _XREF_DESCRIPTION = re.compile(r'\s"')
 _VERSION_INFO = re.compile(r'owl:versionInfo\s+"([^"]*)"')
 _DATE = re.compile(r"(\d\d):(\d\d):(\d{4})")
 
+# Nearly every line of a published file takes one of these plain forms, which need no further look. They are matched
+# a block of text at a time. Any other line is "odd", and is read on its own.
+_ID = r"[\w.-]++:[\w.-]++"
+_LINE = re.compile(
+    rf"""(?:
+      \[Term\]\nid:[ ](?P<id>{_ID})\nname:[ ](?P<name>[^\s!\\][^\n!\\=]*+(?<=\S))
+    | (?P<tag>is_a|alt_id|xref):[ ](?P<target>{_ID})(?:[ ]![ ].*+|[ ]\{{\w+=".*+)?
+    | synonym:[ ]"(?P<synonym>[^\s"\\][^\n"\\]*+(?<=\S))"[ ](?P<scope>EXACT|RELATED)[ ](?:IUPAC.NAME[ ])?\[.*+
+    | relationship:[ ](?P<relationship>(?!is_a[ ])[\w:]++[ ]{_ID})(?:[ ]![ ].*+)?
+    | (?:subset|namespace|comment|property_value(?!:[ ]owl:versionInfo)):.*+
+    | (?P<odd>.*+)
+    )\n++""",
+    re.VERBOSE,
+)
 
-def read_obo(lines: Iterable[str], draft: Draft) -> None:
-    kind, start, tags = "header", 0, new_tags()
-    for number, line in enumerate(lines, 1):
+
+def read_obo(lines: Lines, draft: Draft) -> None:
+    stanza = _Stanza(draft)
+    for number, block in lines.blocks():
+        block = (block.replace("\r\n", "\n").replace("\r", "\n") if "\r" in block else block) + "\n"
+        counted = 0
+        for match in _LINE.finditer(block):
+            form = match.lastgroup
+            if form == "name":
+                tags = stanza.start("term")
+                tags["id"], tags["name"] = [match["id"]], [match["name"]]
+            elif form == "target":
+                stanza.tags[match["tag"]].append(match["target"])
+            elif form == "scope":
+                stanza.tags[match["scope"]].append(match["synonym"])
+            elif form == "relationship":
+                stanza.tags[form].append(match[form])
+            elif form == "odd":
+                number += block.count("\n", counted, counted := match.start())
+                stanza.read(match[form].strip(), number)
+    stanza.start("end")
+
+
+class _Stanza:
+    """The stanza being read."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.kind, self.line, self.tags = "header", 0, new_tags()
+
+    def start(self, kind: str, line: int = 0) -> Tags:
+        """Hand over the stanza so far, and begin the next."""
+        tags = self.tags
+        if self.kind == "term" and "id" in tags:
+            self.draft.add(tags["id"][0], tags)
+        elif self.kind == "term":
+            self.draft.faults.skip(self.line, "starts a term that has no id")
+        elif self.kind == "typedef" and "id" in tags and "name" in tags:
+            self.draft.relation_names[tags["id"][0]] = tags["name"][0]
+        elif self.kind == "header":
+            _read_header(tags, self.draft)
+        self.kind, self.line, self.tags = kind, line, new_tags()
+        return self.tags
+
+    def read(self, line: str, number: int) -> None:
+        if not line or line[0] in "!#":
+            return
+        if line[0] == "[":
+            opening = _STANZA.fullmatch(line)
+            if opening:
+                self.start(opening[1].lower(), number)
+            else:
+                self.draft.faults.skip(number, "is not the start of a stanza, such as [Term]")
+            return
         tag, colon, value = line.partition(":")
-        reader = _READERS.get(tag)
-        if reader is None:
-            line = line.strip()
-            if not line or tag in _UNUSED or line[0] in "!#":
-                continue
-            if stanza := _STANZA.fullmatch(line):
-                _close(kind, start, tags, draft)
-                kind, start, tags = stanza[1].lower(), number, new_tags()
-                continue
-            tag = tag.strip().lower()
-            if not colon or not _TAG.fullmatch(tag):
-                draft.faults.skip(number, 'is not "tag: value"')
-                continue
-            reader = _READERS.get(tag, _verbatim)
-        if tag == "id" and ("id" in tags or kind == "header"):
-            # The line that opens this stanza is damaged. Its tags must not be given to the term above.
-            _close(kind, start, tags, draft)
-            kind, start, tags = "term", number, new_tags()
-        if not reader(tag, value.strip(), tags):
-            draft.faults.skip(number, f"is not a well-formed {tag}")
-    _close(kind, start, tags, draft)
+        tag = tag.rstrip().lower()
+        if tag == "id" and ("id" in self.tags or self.kind == "header"):
+            # The line that opens this stanza is damaged or missing. Its tags must not be given to the term above.
+            self.start("typedef" if self.kind == "typedef" else "term", number)
+        if not colon or not _TAG.fullmatch(tag):
+            self.draft.faults.skip(number, 'is not "tag: value"')
+        elif not _READERS.get(tag, _verbatim)(tag, value.lstrip(), self.tags):
+            self.draft.faults.skip(number, f"is not a well-formed {tag}")
 
 
-def _close(kind: str, line: int, tags: Tags, draft: Draft) -> None:
-    if kind == "term" and "id" in tags:
-        draft.add(tags["id"][0], tags)
-    elif kind == "term":
-        draft.faults.skip(line, "starts a term that has no id")
-    elif kind == "typedef" and "id" in tags and "name" in tags:
-        draft.relation_names[tags["id"][0]] = tags["name"][0]
-    elif kind == "header":
-        draft.title = next(iter(tags["ontology"] + tags["default-namespace"]), "")
-        stated = [match[1] for match in map(_VERSION_INFO.match, tags["property_value"]) if match]
-        dates = [match.expand(r"\3-\2-\1") for match in map(_DATE.match, tags["date"]) if match]
-        draft.version = next(iter(tags["data-version"] + stated + dates), "")
+def _read_header(tags: Tags, draft: Draft) -> None:
+    draft.title = next(iter(tags["ontology"] + tags["default-namespace"]), "")
+    stated = [match[1] for match in map(_VERSION_INFO.match, tags["property_value"]) if match]
+    dates = [match.expand(r"\3-\2-\1") for match in map(_DATE.match, tags["date"]) if match]
+    draft.version = next(iter(tags["data-version"] + stated + dates), "")
 
 
 def _unescape(text: str) -> str:
@@ -145,6 +191,4 @@ _READERS: dict[str, Callable[[str, str, Tags], bool]] = {
     **dict.fromkeys(("xref", "xref_analog"), _xref),
     "def": _definition,
     "relationship": _relationship,
-    "property_value": _verbatim,
 }
-_UNUSED = frozenset({"subset", "namespace", "comment", "created_by", "creation_date"})  # common enough to pass quickly

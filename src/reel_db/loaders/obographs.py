@@ -71,9 +71,10 @@ def _read_graph(graph: _Graph, draft: Draft) -> None:
         edges[edge.sub].append(edge)
     for node in map(msgspec.json.Decoder(_Node).decode, graph.nodes):
         identifier = rdf.contract(node.id)
-        if node.type == "PROPERTY" and node.lbl:
-            draft.relation_names[identifier] = node.lbl
-        elif node.type == "CLASS" or (node.type is None and node.lbl):
+        kind = (node.type or "").strip().upper()
+        if kind == "PROPERTY":
+            draft.relation_names[identifier] = node.lbl or ""
+        elif kind != "INDIVIDUAL" and (kind or node.lbl):
             rdf.add_class(draft, node.id, _tags(node, edges.get(node.id, [])))
 
 

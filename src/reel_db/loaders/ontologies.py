@@ -2,8 +2,9 @@
 
 import gc
 import io
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -14,6 +15,8 @@ from reel_db.loaders import obo, recognition, tabular
 from reel_db.loaders.draft import Draft
 from reel_db.loaders.reading import BLOCK, Lines, blocks
 from reel_db.model import Ontology
+
+logger = logging.getLogger(__name__)
 
 _JSON = re.compile(r"\s*\{")
 _XML = re.compile(r"\s*<")
@@ -30,6 +33,8 @@ def read_ontology(path: Path) -> Ontology:
     draft.faults.summarise()
     if not concepts:
         raise InputError(f"{path} holds no concepts: check that it is the whole ontology.")
+    if missing := draft.missing_parents():
+        logger.warning("%s: parents that are not ids in the file: %d, such as %r.", path, len(missing), min(missing))
     # A lab's table of ChEBI ids is no release of ChEBI.
     name = recognition.name_of(draft) if published else recognition.stem(path)
     return Ontology(name, concepts, recognition.version_of(draft), recognition.types_of(draft, name))
@@ -56,7 +61,7 @@ def _read(stream: TextIO, draft: Draft) -> bool:
 def _read_lines(head: str, stream: TextIO, draft: Draft) -> bool:
     first_lines = io.StringIO(head, newline="").readlines()
     if obo.SIGNATURE.search(head):
-        reader = obo.read_obo
+        reader: Callable[[Lines, Draft], None] = obo.read_obo
     elif tabular.is_ctd(first_lines):
         reader = tabular.read_ctd
     elif tabular.is_plain(first_lines):
@@ -68,19 +73,22 @@ def _read_lines(head: str, stream: TextIO, draft: Draft) -> bool:
         )
     lines = Lines(head, stream, draft.path)
     reader(lines, draft)
+    if reader is tabular.read_plain:
+        return False
     if lines.unterminated and _looks_cut(draft, lines.unterminated):
         raise InputError(
             f"{draft.path} looks cut short at line {lines.unterminated}: get a whole copy or, if this is one, "
             "end it with a line break."
         )
-    return reader is not tabular.read_plain
+    return True
 
 
 def _looks_cut(draft: Draft, last_line: int) -> bool:
-    """These formats have no end mark. The signs of a cut are a broken last line, and parents that never came."""
-    concepts = draft.concepts
-    orphans = (parent not in concepts for concept in concepts.values() for parent in concept.parents)
-    return draft.faults.last_line == last_line or (len(concepts) > _TYPED_CONCEPTS and any(orphans))
+    """These formats have no end mark. The signs of a cut are a broken end, and parents that never came."""
+    last = next(reversed(draft.concepts.values()), None)
+    if draft.faults.last_line == last_line or (last and not (last.name or last.obsolete)):
+        return True
+    return len(draft.concepts) > _TYPED_CONCEPTS and bool(draft.missing_parents())
 
 
 @contextmanager

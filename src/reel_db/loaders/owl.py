@@ -17,10 +17,10 @@ _XML = "http://www.w3.org/XML/1998/namespace"
 _SUBCLASS = "http://www.w3.org/2000/01/rdf-schema#subClassOf"
 _CLASSES = {_OWL + "Class", "http://www.w3.org/2000/01/rdf-schema#Class"}
 _PROPERTIES = {_OWL + "ObjectProperty", _OWL + "TransitiveProperty"}
-_NAMESPACE = re.compile(r"[A-Za-z]+:[^\s<>&%]{1,200}")
+_NAMESPACE = re.compile(r"(https?|urn|file):[^\s<>&%]{1,120}")
 
 MAX_DEPTH = 100  # class expressions nest about ten deep
-MAX_ELEMENT = 10_000_000  # characters of one top-level element; a class with hundreds of synonyms has under 100,000
+MAX_ELEMENT = 2_000_000  # characters of one top-level element; a class with hundreds of synonyms has under 100,000
 
 
 def read_owl(blocks: Iterable[str], draft: Draft) -> None:
@@ -97,6 +97,7 @@ class _Elements:
         self._done: list[Element] = []
         self._parser = expat.ParserCreate(namespace_separator="")
         self._parser.buffer_text = True
+        self._parser.specified_attributes = True  # a default from the DTD would be copied to every element
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
         self._parser.EntityDeclHandler = self._check_entity

@@ -20,7 +20,7 @@ _TEXT_TAGS = {
     "deprecated": "is_obsolete",
 } | {f"has{scope.title()}Synonym": scope for scope in SCOPES}
 _ID_TAGS = {"hasAlternativeId": "alt_id", "IAO_0100001": "replaced_by", "IAO_0000231": "reason"}
-_OBO_ID = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]\w*?)_([^/#]+)|.*[/#]([A-Za-z]+)_(\d+)")
+_OBO_ID = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]\w{0,30}?)_([^/#]+)|.*[/#]([A-Za-z]+)_(\d+)")
 
 
 def local_name(iri: str) -> str:

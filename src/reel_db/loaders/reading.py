@@ -44,18 +44,21 @@ class Lines:
         self.unterminated = 0  # once read: the number of the last line, if no line break ends it
 
     def __iter__(self) -> Iterator[str]:
-        block, count = self._head, 0
-        while block:
+        return chain.from_iterable(io.StringIO(block, newline="") for _, block in self.blocks())
+
+    def blocks(self) -> Iterator[tuple[int, str]]:
+        """Runs of whole lines, each with the number of its first."""
+        number = 1
+        for block in blocks(self._head, self._stream):
             rest = self._stream.readline(MAX_LINE)
             if len(rest) == MAX_LINE:
                 raise InputError(
                     f"{self._path} has a line of over {MAX_LINE:,} characters: check that it is the right file."
                 )
-            lines = io.StringIO(block + rest, newline="").readlines()
-            count += len(lines)
-            self.unterminated = 0 if lines[-1].endswith(("\n", "\r")) else count
-            yield from lines
-            block = self._stream.read(BLOCK)
+            block += rest
+            yield number, block
+            number += block.count("\n") or block.count("\r")
+            self.unterminated = 0 if block.endswith(("\n", "\r")) else number
 
 
 def blocks(head: str, stream: TextIO) -> Iterator[str]:

@@ -4,7 +4,7 @@ import io
 import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import dropwhile, product
 from pathlib import Path
 from typing import TextIO
 
@@ -31,10 +31,11 @@ _DETAILS = {
     "document": ("document id", "doc id", "doc", "pmid"),
     "sentence": ("evidence",),
 }
-_NEGATIVE = frozenset({"norelation", "no_relation", "no relation"})  # how classifiers list the pairs that they reject
+_NEGATIVE = re.compile(r"no[ _-]?relation\W*", re.IGNORECASE)  # how classifiers list the pairs that they reject
 _ENTITY = re.compile(r"(\S+)\.s\d+\.e\d+")  # BO-LSTM's: document, sentence, entity
 _CONCEPT = re.compile(r"[A-Za-z][\w.-]*:\S+")
-_REEL_JSON = re.compile(r'\s*\{\s*"([^"]*)"\s*:\s*\[')
+# The first key with a value, and that value. REEL's documents have the same shape, with mentions for values.
+_REEL_JSON = re.compile(r'\s*\{(?:\s*"[^"]*"\s*:\s*\[\s*\]\s*,)*\s*"([^"]*)"\s*:\s*\[\s*"([^"]*)"')
 
 
 def read_relations(path: Path, entities: Path | None = None) -> list[Relation]:
@@ -54,12 +55,12 @@ def _read_pairs(path: Path, entities: Path | None) -> list[Relation] | None:
     """None if the file is in none of the formats that hold only relations."""
     with read_text(path) as stream:
         head = stream.read(BLOCK)
-        if (match := _REEL_JSON.match(head)) and _is_id(match[1]):
+        if (match := _REEL_JSON.match(head)) and all(map(_is_id, match.groups())):
             return _read_reel(whole(head, stream, path), path)
         rows = _read_table(head, stream, path, _END_HEADINGS)
         if rows is None:
             return None
-        pairs = [pair for pair in rows if pair.type.lower() not in _NEGATIVE]
+        pairs = [pair for pair in rows if not _NEGATIVE.fullmatch(pair.type)]
     return _with_concepts(pairs, path, entities)
 
 
@@ -80,10 +81,9 @@ def _read_reel(data: bytearray, path: Path) -> list[Relation]:
         partners = msgspec.json.decode(data, type=dict[str, list[str]])
     except msgspec.DecodeError as error:
         raise InputError(f"{path} is not whole JSON of the form {{id: [ids]}} ({error}): correct it.") from error
-    pairs = ((curie(source), curie(target)) for source, targets in partners.items() for target in targets)
     # REEL lists each pair under both ends, and relates a concept to itself where two mentions share it.
-    undirected = {frozenset(pair): pair for pair in reversed(list(pairs)) if pair[0] != pair[1] and all(pair)}
-    return sorted(Relation(*pair) for pair in undirected.values())
+    pairs = (sorted((curie(source), curie(target))) for source, targets in partners.items() for target in targets)
+    return sorted(Relation(first, second) for first, second in pairs if first and first != second)
 
 
 def _read_table(
@@ -99,10 +99,11 @@ def _read_table(
             columns = {source: (), target: (), **_DETAILS}
             table = tables.read_table(lines, columns, (source, target), path)
             rows = (row._replace(cells=[table.cell(row, name) for name in columns]) for row in table.rows)
-            return _pairs(rows, path, bool)
+            return _pairs(rows, path, _is_word)
     if not start:
         return None
-    return _pairs((row for row in tables.split_rows(lines, delimiter) if row.line >= start), path, _is_id)
+    below_titles = dropwhile(lambda row: not any(map(_is_id, row.cells[:2])), tables.split_rows(lines, delimiter))
+    return _pairs(below_titles, path, _is_id)
 
 
 def _first_pair(lines: Sequence[str]) -> tuple[int, str, list[tuple[str, str]]]:
@@ -115,7 +116,7 @@ def _first_pair(lines: Sequence[str]) -> tuple[int, str, list[tuple[str, str]]]:
                 above = previous.get(delimiter, [])
                 headed = delimiter != " " and len(above) == len(row.cells) and all(above[:2])
                 return number, delimiter, [(above[0], above[1])] if headed else []
-            if not _is_id(row.cells[0]) and not line.startswith("#"):
+            if not any(map(_is_id, row.cells[:2])) and not line.startswith("#"):
                 previous[delimiter] = row.cells
     return 0, "", []
 
@@ -131,6 +132,11 @@ def _pairs(rows: Iterable[tables.Row], path: Path, is_end: Callable[[str], bool]
         else:
             yield Relation(curie(cells[0]), curie(cells[1]), *cells[2:])
     faults.summarise()
+
+
+def _is_word(text: str) -> bool:
+    """Under a header, a lab's own ids may have any form."""
+    return len(text.split()) == 1
 
 
 def _is_id(text: str) -> bool:

@@ -1,12 +1,15 @@
 """Vocabularies with a concept on each row: CTD's TSV and CSV files, and a lab's own table."""
 
+import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from reel_db.identity import curie
 from reel_db.loaders.draft import Draft
 from reel_db.tables import Row, Table, find_header, read_table
+
+logger = logging.getLogger(__name__)
 
 _CTD_TITLES = {"diseaseid": "medic", "chemicalid": "ctd-chemicals"}
 _CTD_COLUMNS = {
@@ -39,7 +42,7 @@ _PLAIN_COLUMNS = {
         "DiseaseName",
         "ChemicalName",
     ),
-    "synonyms": ("synonym", "aliases", "alias"),
+    "synonyms": ("synonym", "synonym 1", "aliases", "alias"),
     "parents": ("parent", "parent ids", "parent id", "is_a"),
     "definition": ("definitions", "def", "description"),
     "alt_ids": ("alt id",),
@@ -48,7 +51,7 @@ _PLAIN_COLUMNS = {
     "replaced_by": (),
 }
 _ID_SEPARATOR = re.compile(r"[|;,\r\n]")
-_NAME_SEPARATOR = re.compile(r"[|\r\n]|;\s")  # a comma, or a semicolon with no space, belongs to a name: t(9;22)
+_SEMICOLON = re.compile(r";(?![^()]{0,50}\))")  # but not in brackets, where it is part of a name: t(9;22)
 
 
 def is_ctd(head: Sequence[str]) -> bool:
@@ -89,19 +92,32 @@ def read_ctd(lines: Iterable[str], draft: Draft) -> None:
 
 def read_plain(lines: Iterable[str], draft: Draft) -> None:
     table = read_table(lines, _PLAIN_COLUMNS, ("id",), draft.path)
+    synonym_columns = _synonym_columns(table)
+    used = {*table.columns.values(), *synonym_columns}
+    if unused := [cell.strip() for position, cell in enumerate(table.header) if position not in used and cell.strip()]:
+        logger.warning("%s: these columns are not loaded: %s.", draft.path, ", ".join(unused))
     for row in table.rows:
-        if identifier := _row_id(table, row, draft):
-            tags = {
-                "name": [table.cell(row, "name")],
-                "def": [table.cell(row, "definition")],
-                "EXACT": [name.strip() for name in _NAME_SEPARATOR.split(table.cell(row, "synonyms"))],
-                "is_a": _ids(table.cell(row, "parents")),
-                "alt_id": _ids(table.cell(row, "alt_ids")),
-                "xref": _pieces(table.cell(row, "xrefs")),
-                "is_obsolete": [table.cell(row, "obsolete")],
-                "replaced_by": _ids(table.cell(row, "replaced_by")),
-            }
+        if not (identifier := _row_id(table, row, draft)):
+            continue
+        tags = {tag: split(table.cell(row, column)) for column, (tag, split) in _PLAIN_TAGS.items()}
+        tags["EXACT"] = [name for position in synonym_columns for name in _names(row.cells[position])]
+        if not any(map(any, tags.values())):
+            draft.faults.skip(row.line, "has nothing but an id")
+        elif "name" in table.columns:
+            # A lab's ids stay as typed. Relations and gold ids come through `curie`, and find them by the alt id.
+            tags["alt_id"].append(curie(identifier))
+            draft.add(identifier, tags)
+        else:
             draft.add(curie(identifier), tags)
+
+
+def _synonym_columns(table: Table) -> list[int]:
+    """The column of synonyms, or several: "Synonym 1", "Synonym 2"."""
+    return [
+        position
+        for position, heading in enumerate(table.header)
+        if position == table.columns.get("synonyms") or _letters(heading) in ("synonym", "synonyms")
+    ]
 
 
 def _row_id(table: Table, row: Row, draft: Draft) -> str:
@@ -118,7 +134,16 @@ def _pieces(cell: str) -> list[str]:
 
 
 def _ids(cell: str) -> list[str]:
-    return [curie(piece) for piece in _ID_SEPARATOR.split(cell)]
+    return [piece.strip() for piece in _ID_SEPARATOR.split(cell)]
+
+
+def _names(cell: str) -> list[str]:
+    """Commas never separate names, which are full of them. Semicolons do, in a cell with no bar."""
+    return _pieces("|".join((cell if "|" in cell else _SEMICOLON.sub("|", cell)).splitlines()))
+
+
+def _text(cell: str) -> list[str]:
+    return [" ".join(cell.split())] if cell else []
 
 
 def _letters(heading: str) -> str:
@@ -130,3 +155,15 @@ def _iso_date(date: str) -> str:
         return datetime.strptime(date, "%b %d %Y").date().isoformat()
     except ValueError:
         return date
+
+
+# Each column's OBO tag, and how its cell gives that tag's values.
+_PLAIN_TAGS: dict[str, tuple[str, Callable[[str], list[str]]]] = {
+    "name": ("name", _text),
+    "definition": ("def", _text),
+    "parents": ("is_a", _ids),
+    "alt_ids": ("alt_id", _ids),
+    "xrefs": ("xref", _ids),
+    "obsolete": ("is_obsolete", _text),
+    "replaced_by": ("replaced_by", _ids),
+}

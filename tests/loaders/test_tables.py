@@ -1,0 +1,76 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from reel_db.errors import InputError
+from reel_db.tables import read_table
+
+COLUMNS = {"mention": ("text",), "type": ()}
+
+
+def read(text):
+    return read_table(io.StringIO(text, newline=""), COLUMNS, ["mention"], "t.csv")
+
+
+def values(text):
+    table = read(text)
+    return [(table.cell(row, "mention"), table.cell(row, "type")) for row in table.rows]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'mention,type\nNA,A\n"1,2-diol",B\n',
+        "mention\ttype\r\nNA\tA\r\n1,2-diol\tB",
+        "mention;type\rNA;A\r1,2-diol;B\r",
+        "sep=|\nmention|type\nNA|A\n1,2-diol|B\n",
+        'Mention\n\n"Exported today, by us",\n Type , TEXT \nA,NA\n,\n\nB, "1,2-diol"\n',
+        "# mention, type\nmention;type\nNA;A\n# a note\nmention;type\n1,2-diol;B;;\n",
+        "# Fields:\n# mention\ttype\n#\nNA\tA\n1,2-diol\tB\n",
+    ],
+)
+def test_forms_of_one_table(text):
+    assert values(text) == [("NA", "A"), ("1,2-diol", "B")]
+
+
+def test_one_column_keeps_commas_and_its_own_heading_as_a_value():
+    assert values('mention\n1,2-diol\n"a, b"\ntext\n') == [("1,2-diol", ""), ("a, b", ""), ("text", "")]
+
+
+def test_keeps_what_a_writer_needs():
+    table = read('Title\r\n Mention ;Note\r\n"a\nb";x\r\n\r\nc\r\n')
+    assert (table.delimiter, table.above, table.header) == (";", ["Title\r\n"], [" Mention ", "Note"])
+    assert [(row.line, row.cells) for row in table.rows] == [(3, ["a\nb", "x"]), (6, ["c", ""])]
+
+
+def test_bad_rows_are_marked_and_spoil_no_others():
+    rows = list(read('mention,type\n"open,A\n1,2-diol,B\nfine,C\n').rows)
+    assert ["quote" in rows[0].fault, "3 cells" in rows[1].fault, rows[2]] == [True, True, (4, ["fine", "C"], "")]
+
+
+def test_stray_quotes_in_tsv_are_text():
+    assert values('mention\ttype\n"cold" sore\tA\n"open\tB\n5" strip\tC\n') == [
+        ('"cold" sore', "A"),
+        ('"open', "B"),
+        ('5" strip', "C"),
+    ]
+
+
+@pytest.mark.parametrize(("text", "cause"), [("a,b\n1,2\n", "no header row"), ("Mention,mention\n", "two columns")])
+def test_refusals(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+cell = st.text('ab,;\t"\n\r βNA', max_size=6)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.tuples(cell.map("x{}".format), cell.map(lambda text: text.lstrip(" ")))), st.sampled_from(",;\t"))
+def test_reads_whatever_csv_writes(rows, delimiter):
+    saved = io.StringIO(newline="")
+    csv.writer(saved, delimiter=delimiter).writerows([("mention", "type"), *rows])
+    assert [tuple(row.cells) for row in read(saved.getvalue()).rows] == rows
