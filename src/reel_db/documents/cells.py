@@ -7,8 +7,9 @@ from reel_db.model import Link
 
 LINK_COLUMNS = ("link_id", "link_name", "link_ontology", "link_score")
 
-# What a spreadsheet would run, also behind apostrophes so that guarding can be undone. A number or a dash is harmless.
-_FORMULA = re.compile(r"'*\s*(?![-+]?[\d.,]*(?:[eE][-+]?\d+)?\Z)[-+=@]")
+# What a spreadsheet would run or a reader would take for a comment, also behind apostrophes so that guarding can be
+# undone. A number or a dash is harmless.
+_FORMULA = re.compile(r"'*\s*(?![-+]?[\d.,]*(?:[eE][-+]?\d+)?\Z)(?:[-+=@]|#\s)")
 _NEEDS_QUOTES = re.compile(r'["\r\n\t]')
 
 

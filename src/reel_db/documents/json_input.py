@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from reel_db.documents import bioc, limits, reel_json
-from reel_db.documents.source import Original, Record, Source, extension, fail
+from reel_db.documents.source import LineError, Original, Record, Source, extension, fail
 from reel_db.errors import InputError
 from reel_db.model import Document
 
@@ -20,6 +20,7 @@ _CONTAINER = re.compile(rb"\s*[\[{]")
 _LISTED = Original("json")
 _ALONE = reel_json.Alone("json")
 _BYTE = re.compile(r" \(byte (\d+)\)")
+_STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
 _CHUNK = 2**20
 
 
@@ -41,12 +42,12 @@ def read(source: Source) -> Iterator[Record]:
         data += chunk
         if len(data) > limits.MAX_JSON_FILE:
             raise InputError(f"The file holds more than {limits.MAX_JSON_FILE >> 30} GB of JSON: use JSON Lines.")
-    return split(data, _ALONE) if filled else iter(())
+    return split(_without_nan(data), _ALONE) if filled else iter(())
 
 
 def _is_json(line: bytes) -> bool:
     try:
-        _decode(line, msgspec.Raw)
+        _decode(_without_nan(line), msgspec.Raw)
     except InputError:
         return False
     return True
@@ -60,9 +61,9 @@ def _read_lines(lines: Iterator[bytes]) -> Iterator[Record]:
                 line = next(lines, b"")
         elif not line.isspace():
             try:
-                records = list(_items(line, _LISTED))
+                records = list(_items(_without_nan(line), _LISTED))
             except InputError as error:
-                records = [(line, partial(fail, error))]
+                records = [(line, partial(fail, InputError(str(error))))]
             for _, parse in records:
                 yield number, parse
 
@@ -75,11 +76,20 @@ def _decode(data: Json, kind: Any = Any) -> Any:
     except UnicodeError:
         raise InputError("The JSON is not UTF-8 text: save it as UTF-8.") from None
     except msgspec.DecodeError as error:
-        cause = str(error).removeprefix("JSON is malformed: ")
-        if (byte := _BYTE.search(cause)) and b"\n" in bytes(data).strip():
-            line = bytes(data).count(b"\n", 0, int(byte[1])) + 1
-            cause = _BYTE.sub(f" on line {line}", cause)
-        raise InputError(f"This is not valid JSON ({cause}): correct it.") from None
+        cause, line = str(error).removeprefix("JSON is malformed: "), 0
+        if byte := _BYTE.search(cause):
+            at, whole = int(byte[1]), bytes(data)
+            line = whole.count(b"\n", 0, at) + 1
+            near = whole[max(at - 20, 0) : at + 20].decode(errors="replace").strip()
+            cause = f"{cause[: byte.start()]} near {near!r}"
+        raise LineError(f"This is not valid JSON ({cause}): correct it.", line) from None
+
+
+def _without_nan(data: bytes | bytearray) -> bytes | bytearray:
+    """Python and pandas write a missing value as NaN, which JSON lacks. It is read as null."""
+    if b"NaN" in data or b"Infinity" in data:
+        return _STRING_OR_NAN.sub(lambda match: match[1] or b"null", data)
+    return data
 
 
 def split(data: bytes | bytearray, original: Original) -> Iterator[Record]:
@@ -131,7 +141,10 @@ def _is_reel(top: dict[str, msgspec.Raw]) -> bool:
 def _decode_document(data: Json) -> Any:
     if len(data) > limits.MAX_RECORD:
         raise limits.too_large()
-    return _decode(data)
+    try:
+        return _decode(data)
+    except LineError as error:  # its line counts from the document's start, not the file's
+        raise InputError(str(error)) from None
 
 
 def _parse(data: Json, original: Original, collection: bioc.Collection | None = None) -> Document:

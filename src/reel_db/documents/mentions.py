@@ -66,8 +66,9 @@ def spans_of(mention: Mention) -> tuple[Span, ...]:
     return ((mention.start, mention.end),)
 
 
-def covered(text: str, spans: Iterable[Span]) -> str:
-    return " ".join(text[start:end] for start, end in spans)
+def covered(text: str, spans: Iterable[Span], most: int) -> str:
+    """The text at the spans, up to `most` characters of each: a wild offset must not cost a copy of the text."""
+    return " ".join(text[max(start, 0) : max(min(end, start + most), 0)] for start, end in islice(spans, most))
 
 
 def misplaced(document: Document) -> Iterator[Mention]:
@@ -75,9 +76,10 @@ def misplaced(document: Document) -> Iterator[Mention]:
     if text := document.text:
         for mention in document.mentions:
             start, end = mention.start, mention.end
-            if start is None or end is None or (start >= 0 and text[start:end] == mention.text):
+            words = mention.text
+            if start is None or end is None or (0 <= start == end - len(words) and text.startswith(words, start)):
                 continue
-            if start < 0 or covered(text, spans_of(mention)).split() != mention.text.split():
+            if start < 0 or covered(text, spans_of(mention), 2 * len(words) + 1).split() != words.split():
                 yield mention
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from reel_db.documents import annotated, limits
-from reel_db.documents.annotated import INPUT_ID, NO_LINK, Types, one_line
+from reel_db.documents.annotated import INPUT_ID, Types, one_line
 from reel_db.documents.mentions import offset, pair, relations_between, split_ids
 from reel_db.documents.source import LineError, Original, Record, Source, valid
 from reel_db.errors import InputError
@@ -126,8 +126,7 @@ def _mention_line(identifier: str, text: str, mention: Mention, linked: Types) -
     """PubTator has no discontinuous mentions, so one is written as all that lies between its ends."""
     shown = text[mention.start : mention.end] if mention.spans else mention.text
     cells = [identifier, str(mention.start), str(mention.end), shown, mention.type or annotated.UNTYPED]
-    ids = annotated.gold_text(mention) or ("" if annotated.is_decided(mention, linked) else NO_LINK)
-    return _with_links([*map(one_line, cells), one_line(ids)], mention, linked)
+    return _with_links([*map(one_line, [*cells, annotated.gold_text(mention)])], mention, linked)
 
 
 def _with_links(cells: list[str], mention: Mention, linked: Types) -> str:

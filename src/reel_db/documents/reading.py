@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -27,7 +28,7 @@ class _Run:
     def __init__(self, on_error: Callable[[InputError], None] | None) -> None:
         self.on_error = on_error
         self.held: InputError | None = None  # a first failure waits: if nothing else is read, it is the whole story
-        self.read = self.failed = self.misplaced = 0
+        self.read = self.mentions = self.failed = self.misplaced = 0
         self.formats: dict[int, str] = {}  # of each annotated text met in a folder, by its hash
         self.copies = self.prose = 0
 
@@ -54,6 +55,7 @@ class _Run:
                 continue
             self.release()
             self.read += 1
+            self.mentions += len(document.mentions)
             for mention in misplaced(document):
                 self.misplaced += 1
                 if self.misplaced <= MAX_WARNINGS:
@@ -94,7 +96,7 @@ def _warn_misplaced(document: Document, mention: Mention, name: str, line: int) 
         "%sIn document %s, offsets %s-%s hold %.60r, not the mention's text %.60r.",
         _where(name, document.original.line_of(mention) or line),
         repr(document.id) if document.id else "with no id",
-        *(mention.start, mention.end, covered(document.text, spans_of(mention)), mention.text),
+        *(mention.start, mention.end, covered(document.text, spans_of(mention), 60), mention.text),
     )
 
 
@@ -104,20 +106,27 @@ def read_documents(
     column: str | None = None,
     on_error: Callable[[InputError], None] | None = None,
     raw_text: bool = False,
+    advance: Callable[[float], None] | None = None,
 ) -> Iterator[Document]:
     """Stream the documents of files, folders and `files.STDIN`.
 
     `column` names a table's column of mentions. With `raw_text`, a text file in no other format is one document's
     text, not a list of mentions. A bad document, or a bad file among several, goes to `on_error` and the rest are read.
-    It raises instead if there is no `on_error`, or if no document at all can be read.
+    It raises instead if there is no `on_error`, or if no document at all can be read. `advance` is told each further
+    fraction of the files' bytes that has been read.
     """
     if format := format and registry.canonical(format):
         registry.find(format, "reader")
     run = _Run(on_error)
     found = recognition.find_files(paths, format)
+    sizes = {path: path.stat().st_size for path in found if path != files.STDIN and path.is_file()}  # pipes have none
+    open_source = partial(Source, format=format, column=column, raw_text=raw_text)
+    total = sum(sizes.values()) or 1
     for path, in_folder in found.items():
-        name, origin = ("stdin", "") if path == files.STDIN else (str(path), str(path.resolve()))
-        records = _records(path, name, partial(Source, format=format, column=column, raw_text=raw_text))
+        name, origin = "stdin" if path == files.STDIN else str(path), str(path.resolve()) if path in sizes else ""
+        records = _records(
+            path, name, open_source, (lambda size: advance(size / total)) if advance and origin else None
+        )
         try:
             for document in run.documents(records, name):
                 document.origin = origin
@@ -133,22 +142,41 @@ def read_documents(
     run.finish()
     if not run.read:
         log.warning("The input holds no documents.")
+    elif not (run.mentions or raw_text):
+        log.warning("The input holds no mentions: annotate finds them in running text.")
 
 
 class _FileError(Exception):
     """A file cannot be read to its end."""
 
 
-def _records(path: Path, name: str, open_source: Callable[[Path, io.BufferedReader], Source]) -> Iterator[Record]:
+def _records(
+    path: Path,
+    name: str,
+    open_source: Callable[[Path, io.BufferedReader], Source],
+    advance: Callable[[int], None] | None,
+) -> Iterator[Record]:
     try:
         with files.read_bytes(path) as stream:
             try:
                 source = open_source(path, io.BufferedReader(cast(io.RawIOBase, stream), HEAD))
-                yield from registry.find(recognition.recognise(source), "reader")(source)
+                records = registry.find(recognition.recognise(source), "reader")(source)
+                yield from _metered(records, stream.fileno(), advance) if advance else records
             except (InputError, UnicodeError) as error:
                 raise _FileError(_located(error, name)) from error
     except InputError as error:  # these name the file already
         raise _FileError(error) from error
+
+
+def _metered(records: Iterable[Record], descriptor: int, advance: Callable[[int], None]) -> Iterator[Record]:
+    """Report the bytes taken from disk, which is right for a compressed file too."""
+    size, done = os.fstat(descriptor).st_size, 0
+    for record in records:
+        yield record
+        if (position := os.lseek(descriptor, 0, os.SEEK_CUR)) > done:
+            advance(position - done)
+            done = position
+    advance(size - done)
 
 
 def from_json(value: Any) -> list[Document]:

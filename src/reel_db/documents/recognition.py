@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reel_db import files
-from reel_db.documents import pubtator, table
+from reel_db.documents import table
 from reel_db.documents.source import Source, extension, sibling
 from reel_db.errors import InputError
 
@@ -25,6 +25,7 @@ _SIDECAR = re.compile(r"(readme|licen[cs]e|copying|changelog|notice)([-_.].*)?|.
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([{\[\]]|"(?:[^"\\\n]|\\.)*"\s*[,\]]))')  # not [3H]dopamine or {2-[...
 _XML_ROOT = re.compile(r"\s*(?:<[?!].*?>\s*)?<([\w:]+)[\s/>]", re.DOTALL)
 _XML_FORMATS = {"collection": "bioc-xml", "annotations": "knowtator"}
+_PUBTATOR = re.compile(r'[^|\t,;<"]+\|[taTA]\|')
 _STANDOFF = re.compile(r"\s*T\d+\t\S+ \d+ \d+[\t;]")
 _PROSE_WORDS = 9  # a line, on average: lists of mentions have under 4, and text wrapped at 80 columns has 12
 
@@ -72,12 +73,12 @@ def _main_file(path: Path, format: str | None) -> Path:
 
 def recognise(source: Source) -> str:
     head, ending = source.head(), extension(source.path)
-    if "\0" in head and ending != ".xml":
+    if "\0" in head[:16] and ending != ".xml":  # UTF-16 and workbooks have one this early
         raise InputError("This is not UTF-8 text: save it as UTF-8 (a spreadsheet as CSV UTF-8).")
     if source.format:
         return source.format
     lines = re.findall(r"[^\r\n]+", head)
-    if ending not in (".json", ".jsonl") and any(map(pubtator.PASSAGE.match, lines[:20])) and not _JSON.match(head):
+    if any(map(_PUBTATOR.match, lines[:20])) and not head.lstrip().startswith("<"):
         return "pubtator"
     if ending in _BY_EXTENSION:
         return _BY_EXTENSION[ending]
@@ -103,5 +104,7 @@ def _plain_format(source: Source, lines: list[str]) -> str:
     if header and (header.line == 1 or (len(header.cells) > 1 and not prose)):
         return "tsv"
     if prose:
-        raise RunningText("This is running text: use annotate to find its mentions, or --format lines for a list.")
+        raise RunningText(
+            "This is running text: use annotate to find its mentions, or --input-format lines for a list."
+        )
     return "lines"

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
@@ -37,7 +38,7 @@ class Original:
         return None
 
 
-@dataclass(slots=True)
+@dataclass
 class Source:
     path: Path
     stream: io.BufferedReader
@@ -52,13 +53,17 @@ class Source:
     def head(self) -> str:
         return self.stream.peek(HEAD).decode(errors="replace")
 
+    @cached_property
+    def text(self) -> io.TextIOWrapper:
+        """The stream as text. Bytes that are not UTF-8 fail only the record that calls `valid` on them."""
+        return io.TextIOWrapper(self.stream, encoding="utf-8", errors="surrogateescape", newline="")
+
     def lines(self) -> Iterator[str]:
-        """The lines, with their endings. Bytes that are not UTF-8 fail only the record that calls `valid` on them."""
-        text = io.TextIOWrapper(self.stream, encoding="utf-8", errors="surrogateescape", newline="")
-        while line := text.readline(limits.MAX_RECORD):
+        """The lines, with their endings."""
+        while line := self.text.readline(limits.MAX_RECORD):
             if len(line) == limits.MAX_RECORD:
                 raise limits.too_large()
-            yield line
+            yield "\n" if line.startswith("```") else line  # a fence, copied along with a code block
 
 
 def valid(text: str) -> str:

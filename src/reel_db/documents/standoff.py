@@ -31,10 +31,10 @@ log = logging.getLogger(__name__)
 
 Files = dict[str, str]  # one document's contents, by extension
 
-_ENTITY = re.compile(r"(T\S+)\s+(\S+) +(\d+ +\d+(?: *; *\d+ +\d+)*)(?:[\t ](.*))?")
+_ENTITY = re.compile(r"(T\S+)\s+(\S+) +(\d+ +\d+(?: *; *\d+ +\d+)*)[\t ](.*)")
 _BRAT_CONCEPT = re.compile(r"N\S+\s+\S+ (T\S+) (\S+)")
 _BIONLP_CONCEPT = re.compile(r"N\S+\s+(\S+) Annotation:(T\S+) Referent:(\S+)")
-_RELATION = re.compile(r"R\S+\s+(\S+) \S+:(\S+) \S+:(\S+)")
+_RELATION = re.compile(r"R\S+\s+(\S+) [^\s:]+:(\S+) [^\s:]+:(\S+)")
 _CURATED = re.compile(r"A\S+\s+Curated (T\S+)")
 _OTHER = re.compile(r"[REAM#*]\S*\s|#|\s*$")  # events, attributes, notes and equivalences pass through
 _CONCEPT_AS_TYPE = re.compile(r"[A-Za-z]+[_:](\d{3,}|[CD]\d{6,})")  # CRAFT's CHEBI_50845
@@ -89,7 +89,7 @@ def _parse(path: Path, original: Standoff) -> Document:
         for number, line in enumerate(original.lines[ending], 1):
             if entity := _ENTITY.fullmatch(line):
                 if entity[2] not in _SECTIONS:
-                    original.mentions.append((_mention(entity, document.text), entity[1]))
+                    original.mentions.append((_mention(entity), entity[1]))
             elif concept := _concept(line):
                 concepts[concept[0]].append(concept[1])
             elif relation := _RELATION.match(line):
@@ -106,10 +106,8 @@ def _parse(path: Path, original: Standoff) -> Document:
     return document
 
 
-def _mention(entity: re.Match[str], article: str) -> Mention:
-    spans = parse_spans(entity[3])
-    words = entity[4] or " ".join(article[start : min(end, start + limits.MAX_MENTION + 1)] for start, end in spans)
-    return classify(place(Mention(words, entity[1]), spans), entity[2])
+def _mention(entity: re.Match[str]) -> Mention:
+    return classify(place(Mention(entity[4].strip(), entity[1]), parse_spans(entity[3])), entity[2])
 
 
 def classify(mention: Mention, label: str) -> Mention:

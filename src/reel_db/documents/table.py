@@ -15,7 +15,7 @@ from reel_db import tables
 from reel_db.documents import cells, limits
 from reel_db.documents.annotated import gold_text
 from reel_db.documents.mentions import complete_offsets, offset, pair, parse_spans, place, spans_text, split_ids
-from reel_db.documents.source import LineError, Original, Record, Source, fail, valid
+from reel_db.documents.source import LineError, Original, Record, Source, valid
 from reel_db.errors import InputError
 from reel_db.model import Document, Mention
 from reel_db.tables import Row
@@ -35,14 +35,14 @@ _OPTIONAL = {
 _MISSING = frozenset({"", "na", "n/a", "nan", "null", "none"})  # as R and pandas write an absent offset, type or id
 _ORDER = ("document", "mention_id", "mention", "start", "end", "spans", "type", "gold")
 _LAST = (*cells.LINK_COLUMNS, "link_candidates", "link_curated")
-_REPEAT = "\0"  # follows a repeated heading, once for each repeat, to keep its column apart
+_REPEAT = "\0"  # between a repeated heading and its count, in a column's key
 
 
 @dataclass(slots=True)
 class Layout:
     delimiter: str
     above: list[str]
-    headings: list[str]
+    headings: dict[str, str]  # by key: "mention" for the column of mentions, whatever its heading
     columns: dict[str, int]
     raw_text: bool  # the column holds documents' texts, not mentions
 
@@ -80,21 +80,29 @@ def read(source: Source) -> Iterator[Record]:
         first = next(line for line in head if line.strip()).strip()
         raise InputError(
             f'No column is named "{name}" (the first row is {first!r:.100}): name the column of mentions with '
-            "--column, or give --format lines for a list with no header."
+            "--column, or give --input-format lines for a list with no header."
         )
     table = tables.read_table(chain(head, lines), _columns(column), [name], "The table")
     position = table.columns[name]
     columns = {key: at for key, at in table.columns.items() if at != position} | {"mention": position}
-    seen: Counter[str] = Counter()
-    headings = []
-    for heading in map(cells.unguarded, table.header):
-        headings.append(valid(heading) + _REPEAT * seen[heading])
-        seen[heading] += 1
-    raw_text = source.raw_text and (bool(source.column) or headings[position].strip().lower() == "text")
+    headings = _keyed(table.header, columns)
+    raw_text = source.raw_text and (bool(source.column) or headings["mention"].strip().lower() == "text")
     layout = Layout(table.delimiter, [valid(line) for line in table.above], headings, columns, raw_text)
     grouped = "document" in columns and not raw_text
     for rows in _by_document(table) if grouped else ([row] for row in table.rows):
         yield rows[0].line, partial(_parse, rows, layout)
+
+
+def _keyed(header: list[str], columns: dict[str, int]) -> dict[str, str]:
+    """Keys under which the columns of several tables line up, and repeated headings stay apart."""
+    known = {position: name for name, position in columns.items()}
+    seen = Counter(list(columns))
+    headings = {}
+    for position, heading in enumerate(map(cells.unguarded, header)):
+        key = known.get(position) or (f"{heading}{_REPEAT}{seen[heading]}" if seen[heading] else heading)
+        headings[key] = valid(heading)
+        seen[heading] += 1
+    return headings
 
 
 def _spooled(items: Iterable[Any], kind: Any) -> Iterator[Any]:
@@ -133,7 +141,7 @@ def _parse(rows: list[Row], layout: Layout) -> Document:
     document = Document(original=original)
     for row in rows:
         if row.fault:
-            fail(LineError(f"The row {row.fault}: correct it.", row.line))
+            raise LineError(f"The row {row.fault}: correct it.", row.line)
         valid("".join(row.cells))
         values = {name: cells.unguarded(row.cells[at]).strip() for name, at in layout.columns.items()}
         document.id = values.get("document") or None
@@ -176,17 +184,17 @@ def _write(documents: Iterable[Document], delimiter: str) -> Iterator[bytes]:
     top = list(islice(rows, 1))
     if first and isinstance(first[0].original, Rows):
         layout = first[0].original.layout
-        leading: Iterable[str] = layout.headings
+        leading = layout.headings
         if (layout.delimiter == "\t") == (delimiter == "\t"):
             delimiter = layout.delimiter
             yield from (cells.row(row.cells, delimiter) for row in tables.split_rows(layout.above, delimiter))
     else:
-        leading = [name for name in _ORDER if name in used or name == "mention"]
+        leading = {name: name for name in _ORDER if name in used or name == "mention"}
     last = [name for name in _LAST if name in used or name in cells.LINK_COLUMNS]
-    headings = list(dict.fromkeys([*leading, *(name for name in used if name not in last), *last]))
-    yield cells.row((heading.rstrip(_REPEAT) for heading in headings), delimiter)
+    keys = list(dict.fromkeys([*leading, *(name for name in used if name not in last), *last]))
+    yield cells.row((leading.get(key, key.partition(_REPEAT)[0]) for key in keys), delimiter)
     for row in chain(top, rows):
-        yield cells.row([row.get(heading, "") for heading in headings], delimiter)
+        yield cells.row([row.get(key, "") for key in keys], delimiter)
 
 
 def _in_order(documents: Iterable[Document]) -> Iterator[dict[str, str]]:

@@ -1,6 +1,5 @@
 """Plain text: a list with one mention a line, or one document's running text."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -41,7 +40,7 @@ def write_lines(documents: Iterable[Document]) -> Iterator[bytes]:
 
 def read_whole(source: Source) -> Iterator[Record]:
     identifier = None if source.path == files.STDIN else uncompressed(source.path).stem
-    text = _limited(io.TextIOWrapper(source.stream, encoding="utf-8", newline=""))
+    text = valid(_limited(source.text))
     yield 1, partial(Document, id=identifier, text=text, original=Original("text"))
 
 

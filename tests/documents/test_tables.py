@@ -1,0 +1,121 @@
+"""CSV, TSV, lists and SSSOM."""
+
+import csv
+
+import pytest
+
+from reel_db.documents import from_json, read_documents, write_documents
+from reel_db.errors import InputError
+from reel_db.model import Link, Mention
+
+ASPIRIN = Link("CHEBI:15365", "acetylsalicylic acid", "chebi", 0.5)
+
+
+def texts(documents):
+    return [[mention.text for mention in document.mentions] for document in documents]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("t.csv", 'n,Mention\n1,NA\n2,"1,2-diol"\n3,1e5\n', {}),
+        ("t.csv", "\ufeffMy list\r\n\r\nn;term\r\n1;NA\r\n;\r\n2;1,2-diol\r\n3; 1e5\r\n", {}),
+        ("t.txt", "n\ttext\n1\tNA\n2\t1,2-diol\n3\t1e5", {}),
+        ("t.csv", "Drug\nNA\n1,2-diol\n1e5\n", {}),
+        ("t.tsv", "name\tagent\nx\tNA\ny\t1,2-diol\nz\t1e5\n", {"column": "agent"}),
+        ("t.txt", "NA\n\n1,2-diol \r\n1e5", {}),
+        ("t.csv", "NA\n1,2-diol\n1e5", {"format": "lines"}),
+    ],
+)
+def test_each_row_is_a_document_of_text(read, name, content, options):
+    assert texts(read(name, content, **options)) == [["NA"], ["1,2-diol"], ["1e5"]]
+
+
+@pytest.mark.parametrize("first", ["[3H]dopamine", "{2-[x]}amine", "<5% saline", "[1,2-13C]glucose"])
+def test_a_list_may_start_like_another_format_or_hold_a_heading(read, first):
+    assert texts(read("t.txt", f"{first}\nname\n")) == [[first], ["name"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "remedy"),
+    [
+        ("t.csv", "drug,disease\naspirin,Disease\n", "--column"),
+        ("t.txt", "d1\taspirin\n", "several cells"),
+        ("t.txt", "We gave aspirin to twelve patients, of whom three had a headache.\n", "annotate"),
+        ("t.csv", "mention\naspirin".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_what_is_ambiguous_is_refused(read, name, content, remedy):
+    with pytest.raises(InputError, match=remedy):
+        read(name, content)
+
+
+def test_optional_columns(read):
+    (document,) = read("t.csv", "PMID,mention,start,end,type,gold\n7,a b,0.0,3,Disease,D003693|-1\n7,c,NA,,,\n")
+    assert document.id == "7"
+    assert document.mentions == [Mention("a b", None, 0, 3, (), "Disease", ("MESH:D003693",)), Mention("c")]
+
+
+def test_scattered_rows_make_one_document_and_go_back_to_their_places(read, tmp_path):
+    documents = read("t.csv", "Title\ndoc;mention;x;x\nA;a1;1;2\nB;b1;;\nA;a2;;\nC;;;3\nB;b2;;\n")
+    assert texts(documents) == [["a1", "a2"], ["b1", "b2"], [""]]
+    documents[0].mentions[1].links = [ASPIRIN]
+    write_documents(documents, tmp_path / "out.csv")
+    expected = (
+        "Title\ndoc;mention;x;x;link_id;link_name;link_ontology;link_score\nA;a1;1;2;;;;\nB;b1;;;;;;\n"
+        "A;a2;;;CHEBI:15365;acetylsalicylic acid;chebi;0.5\nC;;;3;;;;\nB;b2;;;;;;\n"
+    )
+    assert (tmp_path / "out.csv").read_text() == expected
+    write_documents(read_documents([tmp_path / "out.csv"]), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text() == expected.replace("CHEBI:15365;acetylsalicylic acid;chebi;0.5", ";;;")
+
+
+def test_tables_with_other_columns_lose_none(save, tmp_path):
+    paths = [save("1.csv", "term,x\na,1\n"), save("2.csv", "y,mention\n2,b\n")]
+    write_documents(read_documents(paths), tmp_path / "out.csv")
+    assert [line[:8] for line in (tmp_path / "out.csv").read_text().splitlines()] == [
+        "term,x,y",
+        "a,1,,,,,",
+        "b,,2,,,,",
+    ]
+
+
+@pytest.mark.parametrize("row", [b"2,b,x", b"2,b,1,too many", b"2,\xe9,1"])
+def test_a_bad_row_is_reported_with_its_line(read, row):
+    errors = []
+    documents = read("t.csv", b"doc,mention,start\n1,a,0\n" + row + b"\n3,c,0\n", on_error=errors.append)
+    assert texts(documents) == [["a"], ["c"]]
+    assert ["t.csv, line 3" in str(error) for error in errors] == [True]
+
+
+@pytest.mark.parametrize("format", ["csv", "tsv", "lines", "sssom"])
+def test_formulas_stay_text(tmp_path, format):
+    given = ["=1+1", "@SUM(A1)", "-2+3", "'=x", "(+)-carvone", "-1"]
+    documents, out = from_json(given), tmp_path / "out"
+    for mention in documents[0].mentions:
+        mention.links = [ASPIRIN._replace(name="+cmd")]
+    write_documents(documents, out, format)
+    rows = list(csv.reader(out.read_text().splitlines(), delimiter="," if format == "csv" else "\t"))[-len(given) :]
+    assert [row[0] for row in rows] == ["'=1+1", "'@SUM(A1)", "'-2+3", "''=x", "(+)-carvone", "-1"]
+    assert "'+cmd" in rows[0]
+    if format != "sssom":
+        assert texts(read_documents([out], format)) == [[text] for text in given]
+
+
+def test_sssom_lists_each_distinct_mapping_once(tmp_path):
+    (document,) = from_json(["ASA", "ASA", "unknown", "A and B", "mine"])
+    first, second, _, composite, curated = document.mentions
+    first.links, second.links = [ASPIRIN], [ASPIRIN._replace(score=0.75)]
+    composite.links = [Link("MESH:D1", "A", "medic", 1.0), Link("MESH:D2", "B", "medic", 1.0)]
+    curated.links, curated.curated = [Link("L1", "Mine", "lab", 1.0)], True
+    write_documents([document], tmp_path / "out.sssom.tsv")
+    lines = (tmp_path / "out.sssom.tsv").read_text().splitlines()
+    rows = list(csv.DictReader((line for line in lines if line[0] != "#"), delimiter="\t"))
+    assert [(row["subject_label"], row["predicate_id"], row["object_id"], row["confidence"]) for row in rows] == [
+        ("ASA", "skos:exactMatch", "CHEBI:15365", "0.75"),
+        ("A and B", "skos:narrowMatch", "MESH:D1", "1.0"),
+        ("A and B", "skos:narrowMatch", "MESH:D2", "1.0"),
+        ("mine", "skos:exactMatch", "local_lab:L1", "1.0"),
+    ]
+    assert rows[-1]["mapping_justification"] == "semapv:ManualMappingCuration"
+    assert [line.split('"')[1] for line in lines[1:4]] == ["CHEBI", "MESH", "local_lab"]
