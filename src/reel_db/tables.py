@@ -105,7 +105,8 @@ def split_rows(lines: Iterable[str], delimiter: str, start: int = 1) -> Iterator
         cells = line.rstrip("\r\n").split(None if delimiter == " " else delimiter)
         if '"' in line:
             try:
-                cells = _quoted_row(chain([line], iter(take, "")), delimiter)
+                # Lines being read for the second time get no third, so that time stays linear.
+                cells = _quoted_row([line] if unread else chain([line], iter(take, "")), delimiter)
             except csv.Error:
                 # A stray quote must not swallow the rows below. In TSV, which is seldom quoted, it is plain text.
                 unread.extendleft(reversed(taken[1:]))

@@ -144,7 +144,7 @@ def test_a_labs_table(save, caplog):
 
 
 def test_a_table_of_extra_synonyms(save):
-    ontology = read_ontology(save("id\tsynonym\nD003693\ta|b; c\nmesh:D003693\td\n"))
+    ontology = read_ontology(save("id\tsynonym\nD003693\ta|b;\xa0c\nmesh:D003693\td\n"))
     assert ontology.concepts == [Concept("MESH:D003693", synonyms=(Synonym("a"), Synonym("b; c"), Synonym("d")))]
 
 

@@ -75,6 +75,7 @@ def test_documents(save, text):
     ("text", "cause"),
     [
         (BO_LSTM, "--entities"),
+        ("aspirin,headache\nwater,thirst\n", "no table of id pairs|no relations"),
         ("source,target\n", "no relations"),
         ('{"doc_1": ["diazepam", "GABA"]}', "no relations"),
         ('{"CHEBI_1": ["CHEBI_2"', "not whole JSON"),

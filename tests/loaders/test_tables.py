@@ -51,6 +51,11 @@ def test_bad_rows_are_marked_and_spoil_no_others():
     assert ["quote" in rows[0].fault, "3 cells" in rows[1].fault, rows[2]] == [True, True, (4, ["fine", "C"], "")]
 
 
+def test_a_file_of_unclosed_quotes_is_not_read_again_for_each():
+    rows = list(read("mention,type\n" + 'x","\n' * 20_000).rows)
+    assert [row.line for row in rows if row.fault] == list(range(2, 20_002))
+
+
 def test_stray_quotes_in_tsv_are_text():
     assert values('mention\ttype\n"cold" sore\tA\n"open\tB\n5" strip\tC\n') == [
         ('"cold" sore', "A"),

@@ -69,11 +69,14 @@ def _read_documents(path: Path) -> list[Relation]:
 
     if path == STDIN or path.is_fifo():  # its start has been read, to look for pairs
         raise InputError("Only a table of pairs or {id: [ids]} can come through a pipe: give the documents as a file.")
-    return [
-        relation if relation.document else relation._replace(document=document_id(document))
-        for document in read_documents([path])
-        for relation in document.relations
-    ]
+    try:
+        return [
+            relation if relation.document else relation._replace(document=document_id(document))
+            for document in read_documents([path])
+            for relation in document.relations
+        ]
+    except InputError as error:
+        raise InputError(f"Found no table of id pairs, and no readable documents either: {error}") from error
 
 
 def _read_reel(data: bytearray, path: Path) -> list[Relation]:

@@ -139,7 +139,8 @@ def _ids(cell: str) -> list[str]:
 
 def _names(cell: str) -> list[str]:
     """Commas never separate names, which are full of them. Semicolons do, in a cell with no bar."""
-    return _pieces("|".join((cell if "|" in cell else _SEMICOLON.sub("|", cell)).splitlines()))
+    lines = (cell if "|" in cell else _SEMICOLON.sub("|", cell)).splitlines()
+    return [name for line in lines for piece in _pieces(line) for name in _text(piece)]
 
 
 def _text(cell: str) -> list[str]:
