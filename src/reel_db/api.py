@@ -23,6 +23,7 @@ from reel_db.training.model_file import model_version, read_model, write_model
 if TYPE_CHECKING:
     from reel_db.backends.stored import StoredBackend
     from reel_db.cypher import DocumentSummary, LinkCount, LoadReport, SynonymReport, UncertainLink
+    from reel_db.evaluation import Evaluation
 
 # Linkers kept ready, for a service whose callers vary their options.
 KEPT_JOBS = 8
@@ -77,7 +78,7 @@ class ReelDB:
     def concepts(self, ontology: str, ids: str | Sequence[str]) -> list[Concept]:
         """Those of the ids that the ontology has, with their synonyms, definitions and parents."""
         [info] = select(self._backend.catalog(), [ontology])
-        return self._stored.store.concepts(info.name, [curie(identifier) for identifier in several(ids)])
+        return self._backend.concepts(info.name, [curie(identifier) for identifier in several(ids)])
 
     def link_count(self, ontology: str) -> "LinkCount":
         """How many automatic and how many curated links `drop` would delete."""
@@ -148,7 +149,7 @@ class ReelDB:
         )
         return self._job_for(recipe)
 
-    # Training
+    # Training and evaluation
 
     def train(
         self,
@@ -171,6 +172,15 @@ class ReelDB:
         model = fitting.fit(name, documents, index, self._backend.graph(Indexes([index])))
         write_model(model, Path(out))
         return model
+
+    def evaluate(
+        self, corpus: Corpus, method: str | Sequence[str] | None = None, annotate: bool = False, **options: Any
+    ) -> "Evaluation":
+        """Score one method or several against the corpus's gold ids. Nothing is stored, and no document is changed."""
+        from reel_db.evaluation import evaluate
+
+        documents, names, run = list(_documents(corpus)), several(method or ()), self.link_all
+        return evaluate(documents, names, LinkOptions(**options), annotate, run, self.job, self.relation_sets())
 
     # Stored documents
 

@@ -9,7 +9,7 @@ from reel_db.errors import ConflictError, NotFoundError
 from reel_db.linker.coherence import Coherence
 from reel_db.linker.graph import Graph
 from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, ConceptKey, Document, OntologyInfo, RelatedEdge, RelationSet
+from reel_db.model import Catalog, Concept, ConceptKey, Document, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.server import Address
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ class Backend(Protocol):
     def catalog(self) -> Catalog: ...
 
     def index(self, info: OntologyInfo) -> Index: ...
+
+    def concepts(self, ontology: str, ids: list[str]) -> list[Concept]:
+        """Those of the ids that the ontology has, in order."""
 
     def graph(self, indexes: Indexes) -> Graph:
         """The graph as it stands at this revision."""

@@ -19,7 +19,7 @@ from reel_db.identity import describe, digest
 from reel_db.linker.coherence import Coherence, python_coherence
 from reel_db.linker.graph import Graph, LocalGraph
 from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, ConceptKey, Document, Ontology, OntologyInfo, RelatedEdge, RelationSet
+from reel_db.model import Catalog, Concept, ConceptKey, Document, Ontology, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.related import relate
 
 
@@ -27,10 +27,13 @@ class FileBackend:
     def __init__(self, location: Files) -> None:
         self.location = location
         self._indexes: dict[str, Index] = {}
+        self._paths: dict[str, Path] = {}
+        self._concepts: dict[str, dict[str, Concept]] = {}
         for path in location.ontologies:
             index = _open(path)
-            if self._indexes.setdefault(index.info.name, index) is not index:
-                raise InputError(f"Two of the ontology files are both {index.info.name}: give one of them.")
+            if (name := index.info.name) in self._indexes:
+                raise InputError(f"Two of the ontology files are both {name}: give one of them.")
+            self._indexes[name], self._paths[name] = index, path
 
     @cached_property
     def _related(self) -> list[RelatedEdge]:
@@ -45,6 +48,11 @@ class FileBackend:
 
     def index(self, info: OntologyInfo) -> Index:
         return self._indexes[info.name]
+
+    def concepts(self, ontology: str, ids: list[str]) -> list[Concept]:
+        if ontology not in self._concepts:
+            self._concepts[ontology] = {c.id: c for c in loaders.read_ontology(self._paths[ontology]).concepts}
+        return [self._concepts[ontology][identifier] for identifier in ids if identifier in self._concepts[ontology]]
 
     def graph(self, indexes: Indexes) -> Graph:
         return LocalGraph(indexes, self._related)

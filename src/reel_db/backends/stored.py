@@ -44,6 +44,9 @@ class StoredBackend:
             raise ConflictError(f"{info.name} was loaded again while it was being read: run this command again.")
         return ontology
 
+    def concepts(self, ontology: str, ids: list[str]) -> list[Concept]:
+        return self.store.concepts(ontology, ids)
+
     def graph(self, indexes: Indexes) -> Graph:
         return StoredGraph(self.store, indexes)
 

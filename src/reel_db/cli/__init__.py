@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from reel_db import __version__
-from reel_db.cli import browse, db, linking, ontologies, relations, train
+from reel_db.cli import browse, db, evaluate, linking, ontologies, relations, train
 from reel_db.cli.output import Messages, say
 from reel_db.errors import ReelError
 
@@ -19,6 +19,7 @@ app.command("list")(ontologies.list_ontologies)
 app.command()(ontologies.drop)
 app.command()(linking.link)
 app.command()(train.train)
+app.command()(evaluate.evaluate)
 app.command()(linking.export)
 app.command()(browse.browse)
 app.add_typer(relations.app, name="relations")

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +11,7 @@ from typer import Argument, Option
 from reel_db.cli.options import Column, InFormat, Linking, Method, Out, OutFormat, connect, with_linking
 from reel_db.cli.output import Failures, print_links
 from reel_db.model import Document
+from reel_db.progress import progress
 
 Inputs = Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders of documents; - is stdin.")]
 Candidates = Annotated[int, Option(metavar="N", help="Also list each mention's N best candidates.")]
@@ -30,8 +32,11 @@ def link(
     from reel_db.documents import read_documents
 
     options = linking.options(method=method, candidates=candidates)
-    with Failures() as failed, linking.connect() as db:
-        documents = read_documents(files, input_format, column, None if _overwrites(out, files) else failed)
+    # A bar would tear the results on a terminal, where they show the progress themselves.
+    bar = nullcontext(None) if out is None and sys.stdout.isatty() else progress("Linking", 1)
+    with Failures() as failed, linking.connect() as db, bar as advance:
+        on_error = None if _overwrites(out, files) else failed
+        documents = read_documents(files, input_format, column, on_error, advance=advance)
         _emit(db.link_all(documents, failed, **options), out, format)
 
 
