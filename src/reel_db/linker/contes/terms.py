@@ -1,0 +1,104 @@
+"""The paper's semantic space of the corpus: a term's vector is the mean of its words', beside its head word's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from reel_db.linker import normalise
+from reel_db.linker.arrays import Arrays, Floats, Ints, Lists, Table
+from reel_db.linker.contes.words import WordVectors, fingerprint
+from reel_db.linker.index import Index
+
+# An English noun phrase's head stands before the first of these: "patients with gastritis".
+_AFTER_HEAD = frozenset(
+    {"of", "in", "with", "from", "for", "on", "at", "to", "by", "without", "under", "during", "within"}
+    | {"who", "that", "which"}
+)
+# A shorter word, or a number, only tags the head: "group B", "serotype 19".
+_MIN_HEAD_LETTERS = 3
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Term vectors in factored form: a few sparse weights for each term, over one table of its words' vectors."""
+
+    bags: list[sparse.csr_array]  # terms by words: the mean's weights, and then the head's if it is used
+    words: Floats
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.bags) * int(self.words.shape[1])
+
+    def dense(self, rows: slice | Ints = slice(None)) -> Floats:
+        return np.hstack([bag[rows] @ self.words for bag in self.bags])
+
+    def summed(self, groups: sparse.csr_array) -> "Terms":
+        """A row for each group: the weighted sum of its terms."""
+        return Terms([groups @ bag for bag in self.bags], self.words)
+
+    def dot(self, columns: Floats) -> Floats:
+        """`dense() @ columns`, with no dense row made."""
+        shares = zip(self.bags, np.split(columns, len(self.bags)), strict=True)
+        return sum((bag @ (self.words @ share) for bag, share in shares), np.zeros(()))
+
+
+def normal_forms(texts: Sequence[str]) -> list[list[str]]:
+    """Each text's words. Equal words are one string, which keeps a million names small."""
+    tokens = normalise.tokenise(texts)
+    stems = {token: normalise.stem(token) for token in set(tokens)}
+    forms: list[list[str]] = [[]]
+    for token in tokens:
+        if token == normalise.END:
+            forms.append([])
+        else:
+            forms[-1].append(stems[token])
+    return forms[:-1]
+
+
+def head_of(words: Sequence[str]) -> int:
+    """The place of the word that says what the term is: the last full word before any preposition."""
+    end = next((n for n in range(1, len(words)) if words[n] in _AFTER_HEAD), len(words))
+    full = (n for n in reversed(range(end)) if len(words[n]) >= _MIN_HEAD_LETTERS and words[n].isalpha())
+    return next(full, end - 1)
+
+
+def embed(forms: Sequence[Sequence[str]], vectors: WordVectors, head: bool) -> Terms:
+    return _unpack(_pack(forms, vectors), head)
+
+
+def ontology_names(index: Index, vectors: WordVectors, head: bool) -> tuple[Terms, Table]:
+    """The index's names as terms, and a table from a normal form to the names that have it."""
+
+    def build(index: Index) -> Arrays:
+        forms = normal_forms(index.names.all())
+        return _pack(forms, vectors) | Table.pack("forms", map(" ".join, forms))
+
+    arrays = index.part(f"contes-1-{fingerprint(vectors)}", build)
+    return _unpack(arrays, head), Table(arrays, "forms")
+
+
+def _pack(forms: Sequence[Sequence[str]], vectors: WordVectors) -> Arrays:
+    """Words that have no vector are left out of their terms."""
+    # Sorted, so that a term's words are added up in one order whatever its batch.
+    words = sorted({word for form in forms for word in form})
+    table = vectors.encode(words)
+    number = {words[n]: n for n in np.flatnonzero(table.any(axis=1)).tolist()}
+    heads = [number.get(form[head_of(form)], -1) if form else -1 for form in forms]
+    return (
+        {"words": table}
+        | Lists.pack("mean", [[number[word] for word in form if word in number] for form in forms])
+        | Lists.pack("head", [[word] if word >= 0 else [] for word in heads])
+    )
+
+
+def _unpack(arrays: Arrays, head: bool) -> Terms:
+    bags = []
+    for name in ("mean", "head") if head else ("mean",):
+        lists = Lists(arrays, name)
+        counts = np.diff(lists.offsets)
+        entries = 1 / np.repeat(counts, counts), np.array(lists.values), np.array(lists.offsets)
+        bags.append(sparse.csr_array(entries, (len(counts), len(arrays["words"]))))
+    # Double precision, in which the order of a sum never shows in a rounded score.
+    return Terms(bags, arrays["words"].astype(float))

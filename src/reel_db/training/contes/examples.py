@@ -1,0 +1,89 @@
+"""What the map is fitted on: annotated mentions, the ontology's names, or both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from reel_db.linker.arrays import Floats, Ints, Table
+from reel_db.linker.contes import concepts
+from reel_db.linker.contes.method import written_out
+from reel_db.linker.contes.terms import Terms, embed, normal_forms, ontology_names
+from reel_db.linker.contes.words import WordVectors
+from reel_db.linker.index import Index
+from reel_db.model import Document
+
+# Terms made dense at once: 25 MB with the default encoder.
+BLOCK_TERMS = 4096
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """The mentions that have a gold concept in the ontology."""
+
+    forms: list[list[str]]
+    document: Ints
+    targets: sparse.csr_array  # concepts by mentions
+
+    @staticmethod
+    def of(documents: Sequence[Document], index: Index) -> "Annotations":
+        found = [(n, mention) for n, document in enumerate(documents) for mention in document.mentions]
+        targets = concepts.id_targets(index, [mention.gold or () for _, mention in found])
+        usable = np.unique(targets.indices)
+        owners, texts = [found[n][0] for n in usable], [found[n][1].text for n in usable]
+        forms = normal_forms(written_out(texts, owners, [document.text for document in documents]))
+        return Annotations(forms, np.array(owners, int), targets[:, usable])
+
+
+@dataclass(frozen=True)
+class Examples:
+    annotations: Annotations
+    mentions: Terms
+    names: Terms
+    name_forms: Table
+    concept_names: Terms | None  # the names summed by concept; None when they are not trained on
+    taught_ids: list[str]  # the corpus's concepts
+    taught: Floats  # the mentions summed by those
+    taught_targets: sparse.csr_array  # all concepts by those
+    gram: Floats  # X'X over all that is trained on
+
+    @staticmethod
+    def of(annotations: Annotations, index: Index, words: WordVectors, head: bool, labels: bool) -> "Examples":
+        mentions = embed(annotations.forms, words, head)
+        names, forms = ontology_names(index, words, head)
+        used = np.flatnonzero(np.diff(annotations.targets.indptr))
+        ids = index.ids.take(used)
+        return Examples(
+            annotations=annotations,
+            mentions=mentions,
+            names=names,
+            name_forms=forms,
+            concept_names=names.summed(concepts.name_targets(index)) if labels else None,
+            taught_ids=ids,
+            taught=mentions.summed(annotations.targets[used]).dense(),
+            taught_targets=concepts.id_targets(index, [[identifier] for identifier in ids]),
+            gram=_gram(mentions) + (_gram(names) if labels else 0),
+        )
+
+
+class Ridge:
+    """(X'X + regularisation * I)^-1, for any regularisation from one decomposition."""
+
+    def __init__(self, gram: Floats) -> None:
+        self._values, self._vectors = np.linalg.eigh(gram)
+
+    def inverse(self, regularisation: float) -> Floats:
+        # Directions that no example spans are dropped, which at 0 gives ordinary least squares of least norm.
+        spanned = self._values > self._values.max() * len(self._values) * np.finfo(float).eps
+        vectors = self._vectors[:, spanned]
+        inverse: Floats = vectors / (self._values[spanned] + regularisation) @ vectors.T
+        return inverse
+
+
+def _gram(terms: Terms) -> Floats:
+    gram = np.zeros((terms.dimensions, terms.dimensions))
+    for start in range(0, terms.bags[0].shape[0], BLOCK_TERMS):
+        rows = terms.dense(slice(start, start + BLOCK_TERMS))
+        gram += rows.T @ rows
+    return gram
