@@ -1,6 +1,7 @@
 """The four models of the REEL paper (Ruas, Lamurias and Couto 2020)."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,10 +23,13 @@ LINK_MODES = {
 # The paper's list length, and its implementation's cut-off on a scale of 100.
 NEAREST = 10
 MIN_RATIO = 50
+# Below 1, so that a true exact match in another ontology wins.
+NEARLY_EXACT = 0.999
 # Mention-by-name ratios held at once: 32 MB.
 BLOCK_CELLS = 8_000_000
 
 _WORD = re.compile(r"[^\W_]+")
+_PLURAL = re.compile(r"(?<=\w\w)s$")  # not the s of "Cs" or "As"
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Reel:
     def __init__(self, name: str, index: Index, allowed: Bools | None, model: Model | None) -> None:
         self.edges = LINK_MODES[name]
         self._index = index
-        self._arrays = index.part("reel-1", _pack)
+        self._arrays = index.part("reel-2", _pack)
         self._usable = np.ones(len(index.names), bool) if allowed is None else allowed[index.name_concept]
         self._information = _information_content(index, model) if self.edges else None
 
@@ -59,27 +63,41 @@ class Reel:
         return _Proposal(found.take(rows)._replace(surface=surface), self._information)
 
     def _candidates(self, texts: list[str]) -> Candidates:
-        exact = self._exact(texts)
-        rest = np.setdiff1d(np.arange(len(texts)), exact.surface)
-        near = self._nearest([_sorted_words(texts[n]) for n in rest.tolist()])
-        found = Candidates.join([exact, near._replace(surface=rest[near.surface])])
+        """Each step sees only the texts that the steps before it found nothing for."""
+        steps, rest = [], np.arange(len(texts))
+        for step in (self._exact, self._same_words, self._singular, self._nearest):
+            if len(rest):
+                found = step([texts[n] for n in rest.tolist()])
+                steps.append(found._replace(surface=rest[found.surface]))
+                rest = np.delete(rest, found.surface)
+        found = Candidates.join(steps)
         found = found.take(np.lexsort((found.name, -found.similarity, found.concept, found.surface)))
         return found.take(run_starts(found.surface, found.concept))
 
     def _exact(self, texts: list[str]) -> Candidates:
-        """Names equal but for case. A label beats a synonym, and then the same case beats another."""
-        text, name = Table(self._arrays, "folded").find(map(_folded, texts))
+        return self._look_up(texts, "folded", map(_folded, texts), 1.0)
+
+    def _same_words(self, texts: list[str]) -> Candidates:
+        """A token_sort_ratio of 100, which the original takes for an exact match."""
+        return self._look_up(texts, "words", map(_sorted_words, texts), NEARLY_EXACT)
+
+    def _singular(self, texts: list[str]) -> Candidates:
+        """The original drops a final s too. Without that, "benzodiazepines" beside "diazepam" goes to diazepam."""
+        return self._same_words([_PLURAL.sub("", text) for text in texts])
+
+    def _look_up(self, texts: list[str], table: str, keys: Iterable[str], similarity: float) -> Candidates:
+        """Names with the same key. A label beats a synonym, and then the same spelling beats another."""
+        text, name = Table(self._arrays, table).find(keys)
         text, name = text[self._usable[name]], name[self._usable[name]]
-        recased = [texts[n] != spelling for n, spelling in zip(text, self._index.names.take(name), strict=True)]
-        tier = 2 * (self._index.name_kind[name] > 0) + np.array(recased, int)
+        respelled = [texts[n] != spelling for n, spelling in zip(text, self._index.names.take(name), strict=True)]
+        tier = 2 * (self._index.name_kind[name] > 0) + np.array(respelled, int)
         best = np.full(len(texts), 3)
         np.minimum.at(best, text, tier)
-        return self._rows(text, name, np.ones(len(name))).take(tier == best[text])
+        return self._rows(text, name, np.full(len(name), similarity)).take(tier == best[text])
 
-    def _nearest(self, keys: list[str]) -> Candidates:
-        """The nearest labels, and the nearest synonyms that come closer than any label."""
-        if not keys:
-            return Candidates.join([])
+    def _nearest(self, texts: list[str]) -> Candidates:
+        """The nearest labels, and the nearest synonyms that come as close as any label."""
+        keys = list(map(_sorted_words, texts))
         labels, synonyms = (self._search(keys, *choices) for choices in self._choices)
         to_beat = np.zeros(len(keys))
         np.maximum.at(to_beat, labels.surface, labels.similarity)
@@ -89,12 +107,12 @@ class Reel:
         found = []
         step = max(1, BLOCK_CELLS // max(1, len(choices)))
         for start in range(0, len(keys), step):
-            ratios = process.cdist(keys[start : start + step], choices, scorer=fuzz.ratio, workers=-1)
+            block = keys[start : start + step]
+            ratios = process.cdist(block, choices, scorer=fuzz.ratio, score_cutoff=MIN_RATIO, workers=-1)
             for n, row in enumerate(ratios, start):
                 close = np.flatnonzero(row > MIN_RATIO)
                 close = close[np.argsort(-row[close], kind="stable")[:NEAREST]]
-                # Equal words in another order, or with other punctuation, are still no exact match.
-                similarity = np.minimum(row[close].astype(float) / 100, 0.999).round(4)
+                similarity = np.minimum(row[close].astype(float) / 100, NEARLY_EXACT).round(4)
                 found.append(self._rows(np.full(len(close), n), names[close], similarity))
         return Candidates.join(found)
 
@@ -127,4 +145,5 @@ def _sorted_words(text: str) -> str:
 
 def _pack(index: Index) -> Arrays:
     names = index.names.all()
-    return Table.pack("folded", map(_folded, names)) | Strings.pack("sorted", map(_sorted_words, names))
+    words = list(map(_sorted_words, names))
+    return Table.pack("folded", map(_folded, names)) | Table.pack("words", words) | Strings.pack("sorted", words)
