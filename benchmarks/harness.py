@@ -1,0 +1,77 @@
+"""What the timing benchmarks share: fresh processes, a scratch Neo4j, and Markdown tables."""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, ParamSpec, TypeVar
+
+import psutil
+
+from reel_db.server import lifecycle
+from reel_db.server.home import Home
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+SAMPLE_SECONDS = 0.05  # between looks at a command's memory
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # the peak resident size, mapped index pages included
+
+
+def timed(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def afresh(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+    """Call it in a new process, which remembers no mention from an earlier run."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments, **keywords).result()
+
+
+def command(*arguments: object) -> Cost:
+    """Run `reel-db` as a user would, whole process."""
+    began, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as messages:
+        line = [sys.executable, "-m", "reel_db", *map(str, arguments)]
+        process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=messages)
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            # A short command is watched closely, so that its end is not noticed late.
+            time.sleep(min(SAMPLE_SECONDS, (time.perf_counter() - began) / 100))
+        seconds = time.perf_counter() - began
+        if process.returncode:
+            messages.seek(0)
+            raise SystemExit(messages.read().decode())
+    return Cost(seconds, peak / 1e6)
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A temporary folder that is also REEL_DB_HOME, so that the user's own graph is never touched."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+            del os.environ[name]
+        os.environ["REEL_DB_HOME"] = folder
+        try:
+            yield Path(folder)
+        finally:
+            lifecycle.stop(Home(Path(folder)))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Each row is printed as soon as it is measured."""
+    print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
