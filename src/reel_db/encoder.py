@@ -47,6 +47,10 @@ class Encoder:
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(np.float32).tiny)
         return vectors
 
+    def words(self) -> list[str]:
+        """The whole words that its tokenizer knows."""
+        return sorted(token for token in self._tokenizer.get_vocab() if token.isalnum())
+
     def _run(self, ids: NDArray[Any]) -> NDArray[np.float32]:
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         inputs = {wanted.name: known[wanted.name].astype(np.int64) for wanted in self._session.get_inputs()}

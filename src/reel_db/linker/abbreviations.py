@@ -1,7 +1,7 @@
 """The abbreviations that a document defines, after Schwartz and Hearst (2003), in either order."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import NamedTuple
 
 # "5-HT", "rt-PA" and "HMG-CoA-RI" fit; a longer string is a word or a remark.
@@ -31,14 +31,19 @@ def definitions(text: str) -> dict[str, str]:
     return found
 
 
-def bracketed(text: str) -> Iterator[Definition]:
-    """Every short form in or before a bracket. Its long form is empty if no words nearby spell it."""
+def bracketed(text: str, wanted: Container[str] | None = None) -> Iterator[Definition]:
+    """Every short form in or before a bracket. Its long form is empty if no words nearby spell it.
+
+    With `wanted`, only the short forms that are in it, less any plural s, are worked out.
+    """
     for match in _BRACKET.finditer(text):
         inside, start = match[1].rstrip(), match.start()
         before = text[max(0, start - MAX_LONG) : start].rstrip()
+        last = before[before.rfind(" ") + 1 :]
+        if wanted is not None and inside.removesuffix("s") not in wanted and last.removesuffix("s") not in wanted:
+            continue
         short = is_short_form(inside)
         long = _long_form(inside, before) if short else ""
-        last = before[before.rfind(" ") + 1 :]
         if not long and is_acronym(last) and len(last) < len(inside) and _long_form(last, inside):
             yield Definition(last, inside, start)
         elif short:

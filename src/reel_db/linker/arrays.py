@@ -20,10 +20,11 @@ def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
-def matches(haystack: NDArray[Any], needles: NDArray[Any]) -> tuple[Ints, Ints]:
-    """Every occurrence of each needle in a sorted array, as (which needle, position)."""
+def matches(haystack: NDArray[Any], needles: NDArray[Any], limit: int | None = None) -> tuple[Ints, Ints]:
+    """Every occurrence of each needle in a sorted array, or the first `limit`, as (which needle, position)."""
     starts = np.searchsorted(haystack, needles, "left")
-    return spread(starts, np.searchsorted(haystack, needles, "right") - starts)
+    counts = np.searchsorted(haystack, needles, "right") - starts
+    return spread(starts, counts if limit is None else np.minimum(counts, limit))
 
 
 def run_starts(*columns: NDArray[Any]) -> Bools:
@@ -39,6 +40,31 @@ def places(groups: Ints) -> Ints:
     """Each row's place within its run of equal values, from 0."""
     rows = np.arange(len(groups))
     return rows - np.maximum.accumulate(np.where(run_starts(groups), rows, 0))
+
+
+def blocks(rows: int, size: int = 20_000) -> list[slice]:
+    """At least one slice, which together cover that many rows. Working on one at a time bounds memory."""
+    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """As `np.unique`, which hashes first and takes several times as long."""
+    ordered = np.sort(values)
+    return ordered[run_starts(ordered)]
+
+
+def group_max(groups: Ints, values: NDArray[Any], size: int, empty: float = 0.0) -> NDArray[Any]:
+    """The largest value in each group, and at least `empty`."""
+    largest = np.full(size, empty, values.dtype)
+    np.maximum.at(largest, groups, values)
+    return largest
+
+
+def best_rows(groups: Ints, scores: Floats, count: int) -> Ints:
+    """The rows of each group's highest scores, by group and best first. Ties go to the earlier row."""
+    # The bits of a float32 that is not negative sort as it does.
+    order = np.argsort((groups.astype(np.int64) << 32) - scores.astype(np.float32).view(np.int32), kind="stable")
+    return order[places(groups[order]) < count]
 
 
 def hashes(keys: Iterable[str]) -> NDArray[np.uint64]:
@@ -109,12 +135,18 @@ class Table:
     @staticmethod
     def pack(name: str, keys: Iterable[str], values: Sequence[int] | None = None) -> Arrays:
         """Each key maps to its value or, without `values`, to its own position."""
-        hashed = hashes(keys)
+        return Table.pack_hashes(name, hashes(keys), values)
+
+    @staticmethod
+    def pack_hashes(name: str, hashed: NDArray[np.uint64], values: Sequence[int] | None = None) -> Arrays:
         order = np.argsort(hashed, kind="stable")
         found = order if values is None else np.asarray(values)[order]
         return {f"{name}.keys": hashed[order], f"{name}.values": found.astype(np.int32)}
 
     def find(self, keys: Iterable[str]) -> tuple[Ints, Ints]:
         """Every hit, as (which of `keys`, value)."""
-        owners, positions = matches(self._keys, hashes(keys))
+        return self.find_hashes(hashes(keys))
+
+    def find_hashes(self, hashed: NDArray[np.uint64], limit: int | None = None) -> tuple[Ints, Ints]:
+        owners, positions = matches(self._keys, hashed, limit)
         return owners, self._values[positions]

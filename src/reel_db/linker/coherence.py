@@ -12,6 +12,7 @@ from scipy import sparse
 
 from reel_db.linker.arrays import Floats, Ints, matches, run_starts
 from reel_db.linker.graph import EdgeKind, Edges, Graph
+from reel_db.linker.method import Candidates
 
 # The paper's teleport probability of 0.2, and its five steps.
 DAMPING = 0.8
@@ -31,6 +32,12 @@ class Nodes(NamedTuple):
 Coherence = Callable[[Nodes, Edges], Floats]
 # Given undirected edges as an (n, 2) array and source nodes, the nodes reached and their PPR summed over the sources.
 PageRank = Callable[[Ints, Ints], tuple[Ints, Floats]]
+
+
+def nodes_of(candidates: Candidates, documents: Ints) -> Nodes:
+    """Each part of a composite mention counts as a mention. `documents` holds each surface form's."""
+    mention = candidates.surface * (candidates.part.max(initial=0) + 1) + candidates.part
+    return Nodes(documents[candidates.surface], mention, candidates.concept)
 
 
 def disambiguation_graph(nodes: Nodes, graph: Graph, kinds: EdgeKind) -> Edges:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntFlag
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -32,9 +32,21 @@ class Edges(NamedTuple):
         return Edges(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
+@runtime_checkable
 class Graph(Protocol):
     def out_edges(self, concepts: Ints) -> Edges:
         """The edges that leave these distinct concepts: `start` is a place in `concepts`, `end` a concept's number."""
+
+
+class JointGraph:
+    """Several graphs as one. Each is given with the number, here, of its own concept 0."""
+
+    def __init__(self, graphs: Sequence[tuple[Graph, int]]) -> None:
+        self._graphs = graphs
+
+    def out_edges(self, concepts: Ints) -> Edges:
+        found = [(graph.out_edges(concepts - offset), offset) for graph, offset in self._graphs]
+        return Edges.join([edges._replace(end=edges.end + offset) for edges, offset in found])
 
 
 class LocalGraph:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -48,8 +48,15 @@ class Proposal(Protocol):
         """The final candidates and their scores, given each node's coherence."""
 
 
+@runtime_checkable
+class Expanding(Protocol):
+    """A proposal that matched some surface forms with their abbreviations written out."""
+
+    long_forms: dict[int, str]
+
+
 class Method(Protocol):
-    """A way to link into one ontology, or one branch of it."""
+    """A way to link into one ontology, or one branch of it. One that is also a `Graph` adds its own edges."""
 
     edges: EdgeKind  # what joins its candidates in the disambiguation graph
     min_score: float  # the default threshold

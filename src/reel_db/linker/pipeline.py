@@ -9,10 +9,10 @@ import numpy as np
 
 from reel_db.linker import routing
 from reel_db.linker.arrays import Floats, Ints, places, run_starts
-from reel_db.linker.coherence import Coherence, Nodes, disambiguation_graph, python_coherence
-from reel_db.linker.graph import EdgeKind, Edges, Graph
+from reel_db.linker.coherence import Coherence, disambiguation_graph, nodes_of, python_coherence
+from reel_db.linker.graph import EdgeKind, Edges, Graph, JointGraph
 from reel_db.linker.index import Index, Indexes
-from reel_db.linker.method import Candidates, Method, Surfaces
+from reel_db.linker.method import Candidates, Expanding, Method, Surfaces
 from reel_db.model import Document, Link
 
 log = logging.getLogger(__name__)
@@ -36,6 +36,7 @@ class Solution(NamedTuple):
     ranked: Candidates  # by surface, best first
     scores: Floats
     floors: Floats  # the default threshold of each ranked row's method
+    long_forms: dict[int, str]  # for the surface forms that were matched as another text
 
 
 class Linker:
@@ -51,7 +52,7 @@ class Linker:
     def link(self, documents: Sequence[Document], min_score: float | None = None, candidates: int = 0) -> None:
         """Set every mention's `links`, and that many `candidates`."""
         solution = self.solve(documents)
-        links = self._links(solution, self._chosen(solution, min_score))
+        links = self._links(solution, self.chosen(solution, min_score))
         listed = self._links(solution, np.flatnonzero(places(solution.ranked.surface) < candidates))
         mentions = (mention for document in documents for mention in document.mentions)
         for mention, surface in zip(mentions, solution.surface_of, strict=True):
@@ -72,25 +73,29 @@ class Linker:
         pool = Candidates.join(nodes)
         kept = _unopposed(pool) if alone else np.arange(len(pool.surface))
         pool, coherence = pool.take(kept), np.zeros(len(pool.surface))
-        mention = pool.surface * (pool.part.max(initial=0) + 1) + pool.part
-        graph_nodes = Nodes(surfaces.document[pool.surface], mention, pool.concept)
-        edges = disambiguation_graph(graph_nodes, self._graph, kinds)
+        graph_nodes = nodes_of(pool, surfaces.document)
+        learnt = [(t.method, self.indexes.offset(t.ontology)) for t in routed if isinstance(t.method, Graph)]
+        edges = disambiguation_graph(graph_nodes, JointGraph([(self._graph, 0), *learnt]), kinds)
         coherence[kept] = self._coherence(graph_nodes, edges)
 
         shares = np.split(coherence, np.cumsum([len(own.surface) for own in nodes], dtype=int))
         scores: list[Floats] = [np.empty(0)]
+        long_forms: dict[int, str] = {}
         finals, floors = [], [np.empty(0)]
         for (target, rows), proposal, share in zip(routed.items(), proposals, shares, strict=False):
             final, score = proposal.rank(share)
             finals.append(self._renumber(final, target, rows))
             scores.append(score)
+            if isinstance(proposal, Expanding):
+                long_forms |= {int(rows[n]): text for n, text in proposal.long_forms.items()}
             floors.append(np.full(len(score), target.method.min_score))
         ranked, score, floor = Candidates.join(finals), np.concatenate(scores), np.concatenate(floors)
         # Ties go to the closer string, then to the ontology's name and the id.
         order = np.lexsort((ranked.concept, -ranked.similarity, -score, ranked.surface))
         if alone:
             order = order[_unopposed(ranked.take(order))]
-        return Solution(surface_of, pool, edges, coherence[kept], ranked.take(order), score[order], floor[order])
+        ranked, score, floor = ranked.take(order), score[order], floor[order]
+        return Solution(surface_of, pool, edges, coherence[kept], ranked, score, floor, long_forms)
 
     def _surfaces(self, documents: Sequence[Document]) -> tuple[list[int], Surfaces, dict[Target, Ints]]:
         """Each mention's surface form, the distinct forms, and the forms that go to each target."""
@@ -124,7 +129,7 @@ class Linker:
         concept = candidates.concept.astype(int) + self.indexes.offset(target.ontology)
         return candidates._replace(surface=rows[candidates.surface], concept=concept)
 
-    def _chosen(self, solution: Solution, min_score: float | None) -> Ints:
+    def chosen(self, solution: Solution, min_score: float | None) -> Ints:
         """The best row for each part of each surface form, all from the ontology of its best row."""
         ranked = solution.ranked
         ontology = np.searchsorted(self.indexes.offsets, ranked.concept, "right")

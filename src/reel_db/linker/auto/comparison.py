@@ -1,0 +1,117 @@
+"""How alike a text and a name are. Every feature is higher for a better match, so a concept takes its names' best."""
+
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
+from rapidfuzz.process import cpdist
+
+from reel_db.linker.arrays import Bools, Floats, Ints, group_max, spread
+from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries, Texts
+from reel_db.linker.auto.vectors import cosines
+
+# Named "part.feature", after the part of the method that an ablation would take them out with.
+Features = dict[str, Floats | Bools | Ints]
+
+# Edit distance costs the product of two lengths, and this many characters settle it.
+MAX_CHARACTERS = 256
+
+
+class _Side(NamedTuple):
+    """The words of one side of many pairs."""
+
+    pair: Ints
+    word: Ints
+    weight: Floats
+    head: Bools
+    mark: Bools
+    polarity: Ints
+
+    @staticmethod
+    def of(texts: Texts, rows: Ints) -> "_Side":
+        pair, place = texts.places(rows)
+        word = texts.words.values[place]
+        traits = (texts.word_lengths[word], texts.heads[place], texts.word_marks[word], texts.word_polarities[word])
+        return _Side(pair, word, *traits)
+
+
+def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
+    """A value of each feature for each (text, name) pair."""
+    return _spelling(queries, text, lexicon, name) | _wording(queries, text, lexicon, name)
+
+
+def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
+    joined = np.array([form[:MAX_CHARACTERS] for form in queries.phrases.joined], object)
+    left, right = joined[text].tolist(), lexicon.joined.take(name)
+    own, other = (np.fromiter(map(len, side), np.float32, len(side)) for side in (left, right))
+    common, edits, prefix, suffix = (
+        cpdist(left, right, scorer=scorer, dtype=np.float32)
+        for scorer in (LCSseq.similarity, OSA.distance, Prefix.similarity, Postfix.similarity)
+    )
+    typed, lowered, punctuated = (queries.spellings[text] == lexicon.spellings[name]).T
+    (size, capitals), (name_size, name_capitals) = queries.shapes[text].T, lexicon.shapes[name].T
+    acronym = (name_capitals > 0) & (name_size <= 2 * MAX_SYMBOL)
+    return {
+        "keys.normal": edits == 0,
+        "keys.typed": typed,
+        "keys.lowered": lowered,
+        "keys.punctuated": punctuated,
+        "keys.same_shape": (edits == 0) & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
+        "keys.word_name": ~acronym,
+        "spelling.ratio": 2 * common / (own + other),
+        "spelling.text_share": common / own,
+        "spelling.name_share": common / other,
+        "spelling.edits": 1 / (1 + edits),
+        "spelling.prefix": prefix / np.minimum(own, other),
+        "spelling.prefix_length": np.minimum(prefix, 12),
+        "spelling.suffix": suffix / np.minimum(own, other),
+    }
+
+
+def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
+    """Each word is set against every word of the other side, and keeps its closest."""
+    pairs, left, right = len(text), _Side.of(queries, text), _Side.of(lexicon, name)
+    sizes = np.bincount(right.pair, minlength=pairs)
+    row, column = spread((np.cumsum(sizes) - sizes)[left.pair], sizes[left.pair])
+    keys, cell = np.unique(left.word[row].astype(np.int64) << 32 | right.word[column], return_inverse=True)
+    words, name_words = keys >> 32, keys & 0xFFFFFFFF
+    cosine = cosines(queries.word_vectors[words], lexicon.word_vectors[name_words])
+    same = queries.word_keys[words] == lexicon.word_keys[name_words]
+    # One number is not like another, however close their vectors; and only the same word scores a full 1.
+    marked = queries.word_marks[words] | lexicon.word_marks[name_words]
+    likeness = np.where(same, np.float32(1), np.minimum(cosine, np.float32(0.99)) * ~marked)[cell]
+    found, name_found = group_max(row, likeness, len(left.pair)), group_max(column, likeness, len(right.pair))
+    products = np.bincount(left.pair[row], cosine[cell] * left.weight[row] * right.weight[column], pairs)
+    own, other = _coverage(left, found, pairs), _coverage(right, name_found, pairs)
+    heads = np.flatnonzero(left.head[row] & right.head[column])
+    return (
+        {key.replace(".", ".text_"): values for key, values in own.items()}
+        | {key.replace(".", ".name_"): values for key, values in other.items()}
+        | {
+            "meaning.cosine": products / (queries.lengths[text] * lexicon.lengths[name]),
+            "meaning.both": own["meaning.covered"] * other["meaning.covered"],
+            "meaning.heads": group_max(left.pair[row[heads]], likeness[heads], pairs),
+            "words.both": own["words.covered"] * other["words.covered"],
+            "words.marks_agree": np.maximum(own["words.marks"], other["words.marks"]) == 0,
+            "words.polarity": _polarity(left, found, pairs) * _polarity(right, name_found, pairs) >= 0,
+        }
+    )
+
+
+def _coverage(side: _Side, found: Floats, pairs: int) -> dict[str, Floats]:
+    """How much of one side the other accounts for."""
+    total, missing = np.bincount(side.pair, side.weight, pairs), found < 1
+    return {
+        "words.covered": 1 - np.bincount(side.pair, side.weight * missing, pairs) / total,
+        "words.missing": -np.log1p(np.bincount(side.pair, missing, pairs)),
+        "words.marks": -np.bincount(side.pair, side.mark & missing, pairs).clip(0, 2).astype(float),
+        "meaning.covered": np.bincount(side.pair, side.weight * found, pairs) / total,
+        "meaning.weakest": -group_max(side.pair, (1 - found) * ~side.mark, pairs),
+        "meaning.heaviest_gap": -group_max(side.pair, (1 - found) * side.weight, pairs),
+        "meaning.head": np.bincount(side.pair, found * side.head, pairs),
+    }
+
+
+def _polarity(side: _Side, found: Floats, pairs: int) -> Floats:
+    """Above 0 if the side's unmatched words say hyper-, and below if they say hypo-."""
+    return np.bincount(side.pair, side.polarity * (found < 1), pairs).astype(float)

@@ -1,0 +1,150 @@
+"""Names, and the texts that are looked up among them, in the same form."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reel_db.linker.arrays import Arrays, Bools, Ints, Lists, Strings, Table, best_rows, hashes, run_starts, spread
+from reel_db.linker.auto.phrases import Phrases, marks
+from reel_db.linker.auto.search import GramSearch, VectorSearch
+from reel_db.linker.auto.vectors import Units, WordVectors, sums
+from reel_db.linker.normalise import END, fold
+
+# Only this many words of a text or name are compared one by one.
+MAX_WORDS = 24
+# A text's runs of words that are looked up as names, longest first.
+SUBPHRASES = 6
+# Up to this length a name is a symbol or an acronym, whose case matters.
+MAX_SYMBOL = 4
+
+_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) not in "+\n")
+_POLARITY = re.compile(r"hyp(?:(er)|o)")
+
+
+class Texts:
+    """What a comparison needs of each text, and of each word in them."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self.words = Lists(arrays, "words")
+        self.heads: Bools = arrays["heads"]  # for each of the words' places
+        self.lengths = arrays["lengths"]  # of each text's vector
+        self.spellings = arrays["spellings"]  # hashes: of the letters as typed, in lower case, and with punctuation
+        self.shapes = arrays["shapes"]  # characters, and capitals after the first
+        self.word_keys = arrays["word_keys"]
+        self.word_vectors: Units = arrays["word_vectors"]
+        self.word_lengths = arrays["word_lengths"]
+        self.word_marks: Bools = arrays["word_marks"]
+        self.word_polarities = arrays["word_polarities"]  # 1 for hyper-, -1 for hypo-
+
+    @staticmethod
+    def pack(texts: Sequence[str], phrases: Phrases, vectors: WordVectors) -> tuple[Arrays, Units]:
+        """The arrays, and each text's vector."""
+        word_vectors, word_lengths = vectors.embed(phrases.vocabulary)
+        directions, lengths = sums(word_vectors, word_lengths, phrases.words, phrases.offsets)
+        polar = map(_POLARITY.match, phrases.vocabulary)
+        arrays = {
+            "words.offsets": phrases.offsets,
+            "words.values": phrases.words,
+            "heads": phrases.heads,
+            "lengths": lengths,
+            "word_keys": phrases.word_keys,
+            "word_vectors": word_vectors,
+            "word_lengths": word_lengths,
+            "word_marks": marks(phrases.vocabulary),
+            "word_polarities": np.array([0 if m is None else 1 if m[1] else -1 for m in polar], np.int8),
+        }
+        return arrays | _surface_arrays(texts), directions
+
+    def places(self, rows: Ints) -> tuple[Ints, Ints]:
+        """Those texts' words, as (which of `rows`, place in `words.values`)."""
+        starts = self.words.offsets[rows]
+        return spread(starts, np.minimum(self.words.offsets[rows + 1] - starts, MAX_WORDS))
+
+
+class Queries(Texts):
+    def __init__(self, texts: Sequence[str], vectors: WordVectors) -> None:
+        self.texts = texts
+        self.phrases = Phrases(texts)
+        arrays, self.vectors = Texts.pack(texts, self.phrases, vectors)
+        super().__init__(arrays)
+
+
+class Lexicon(Texts):
+    def __init__(self, arrays: Arrays) -> None:
+        super().__init__(arrays)
+        self.joined = Strings(arrays, "joined")
+        self.grams = GramSearch(arrays)
+        self.meanings = VectorSearch(arrays)
+        self.concept_vectors: Units = arrays["concept_vectors"]
+        self.word_counts = arrays["word_counts"]
+        self._joined_keys = Table(arrays, "joined_keys")
+        self._bags = Table(arrays, "bags")
+        self._vocabulary = Table(arrays, "vocabulary")
+
+    @staticmethod
+    def build(names: Sequence[str], concepts: Ints, vectors: WordVectors) -> Arrays:
+        """`concepts` holds each name's, ascending."""
+        phrases = Phrases(names)
+        arrays, directions = Texts.pack(names, phrases, vectors)
+        # MeSH lists a name in every word order; the inexact searches need it once.
+        order = np.lexsort((phrases.bags, concepts))
+        searched = np.sort(order[run_starts(concepts[order], phrases.bags[order])])
+        searched = searched[phrases.sizes[searched] > 0]
+        offsets = np.searchsorted(concepts[searched], np.arange(concepts.max(initial=-1) + 2))
+        return (
+            arrays
+            | {"concept_vectors": sums(directions, np.ones(len(names), np.float32), searched, offsets)[0]}
+            | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
+            | Strings.pack("joined", phrases.joined)
+            | Table.pack("joined_keys", phrases.joined)
+            | Table.pack_hashes("bags", phrases.bags)
+            | Table.pack_hashes("vocabulary", phrases.word_keys)
+            | GramSearch.pack(phrases.joined, searched)
+            | VectorSearch.pack(directions, searched)
+        )
+
+    def exact(self, phrases: Phrases) -> tuple[Ints, Ints]:
+        """The names with a text's normal form, or with its words in any order, as (text, name)."""
+        hits = (self._joined_keys.find(phrases.joined), self._bags.find_hashes(phrases.bags))
+        text, name = map(np.concatenate, zip(*hits, strict=True))
+        worded = phrases.sizes[text] > 0
+        return text[worded], name[worded]
+
+    def subphrases(self, queries: Queries, rows: Ints) -> tuple[Ints, Ints]:
+        """The names that are a run of a text's words, or all of them but one. Those with its head word come first."""
+        phrases, running = queries.phrases, queries.phrases.running_keys
+        owner, start = queries.places(rows)
+        text = rows[owner]
+        run, last = spread(start, np.minimum(phrases.offsets[text + 1] - start, MAX_WORDS))
+        heads = np.concatenate([[0], np.cumsum(queries.heads)])
+        keys = [running[last + 1] - running[start[run]], phrases.bags[text] - (running[start + 1] - running[start])]
+        merits = [
+            last + 1 - start[run] + 2 * (heads[last + 1] - heads[start[run]]),
+            phrases.sizes[text] - 1 + 2 * ~queries.heads[start],
+        ]
+        hit, name = self._bags.find_hashes(np.concatenate(keys), limit=2)
+        text = np.concatenate([text[run], text])[hit]
+        best = best_rows(text, np.concatenate(merits)[hit].astype(np.float32), SUBPHRASES)
+        return text[best], name[best]
+
+    def word_numbers(self, queries: Queries) -> Ints:
+        """For each of the queries' words, its number here, or -1."""
+        numbers = np.full(len(queries.word_keys), -1)
+        word, own = self._vocabulary.find_hashes(queries.word_keys)
+        numbers[word] = own
+        return numbers
+
+
+def _surface_arrays(texts: Sequence[str]) -> dict[str, NDArray[Any]]:
+    typed = "".join([fold(text).replace(END, " ").strip() + END for text in texts])
+    letters = typed.encode(errors="replace").translate(None, _PUNCTUATION)
+    forms = (letters.decode(), letters.decode().lower(), typed.encode(errors="replace").decode().lower())
+    spellings = np.stack([hashes(form.split(END)[:-1]).astype(np.uint32) for form in forms], axis=1)
+    codes = np.frombuffer(letters, np.uint8)
+    ends = np.flatnonzero(codes == ord(END))
+    capitals = np.flatnonzero((codes[1:] >= ord("A")) & (codes[1:] <= ord("Z")) & (codes[:-1] != ord(END))) + 1
+    shapes = [np.diff(ends, prepend=-1) - 1, np.diff(np.searchsorted(capitals, ends), prepend=0)]
+    return {"spellings": spellings, "shapes": np.stack(shapes, axis=1).clip(0, 255).astype(np.uint8)}

@@ -1,0 +1,74 @@
+"""What a model remembers of its corpus: the texts seen with their labels, concept frequencies and relations."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from reel_db.linker.arrays import Floats, Ints
+from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon
+from reel_db.linker.auto.phrases import Phrases
+from reel_db.linker.auto.vectors import WordVectors
+from reel_db.linker.index import Index
+from reel_db.linker.method import Candidates
+
+# The ranker's opinion counts as this many documents beside those that labelled the text. It is well under one,
+# so that a single correction decides.
+RANKER_VOTES = 0.3
+
+
+class Seen(NamedTuple):
+    text: str
+    ids: Sequence[str]  # several for a composite mention, none for "no concept"
+    documents: int
+
+
+class Memory:
+    """The seen texts are also a lexicon, with a name for each (concept, text) pair."""
+
+    def __init__(self, index: Index, seen: Sequence[Seen], vectors: WordVectors) -> None:
+        resolved = index.resolve(identifier for entry in seen for identifier in entry.ids)
+        self._votes: dict[str, Counter[tuple[int, ...]]] = {}
+        pairs: Counter[tuple[int, str]] = Counter()
+        for key, (text, ids, documents) in zip(_keys([entry.text for entry in seen]), seen, strict=True):
+            label = tuple(dict.fromkeys(resolved[identifier][0] for identifier in ids if identifier in resolved))
+            if key and (label or not ids):
+                self._votes.setdefault(key, Counter())[label] += documents
+                pairs.update({(concept, text): documents / len(label) for concept in label})
+        names = sorted(pairs)
+        self.concepts: Ints = np.array([concept for concept, _ in names], int)
+        self.documents: Floats = np.array([pairs[name] for name in names], float)
+        self.lexicon = Lexicon(Lexicon.build([text for _, text in names], self.concepts, vectors))
+
+    def overrule(self, texts: Sequence[str], found: Candidates, scores: Floats) -> tuple[Candidates, Floats]:
+        """Blend the scores with the labels that each text had: (votes + RANKER_VOTES * score) / all votes.
+
+        A concept may then have several rows, whose scores add up.
+        """
+        share, known = np.ones(len(texts)), np.zeros(len(texts), bool)
+        rows = []
+        for surface, key in enumerate(_keys(texts)):
+            if votes := self._votes.get(key):
+                total = votes.total() + RANKER_VOTES
+                share[surface], known[surface] = RANKER_VOTES / total, True
+                usual = max(votes, key=votes.__getitem__)
+                rows += [
+                    (surface, concept, usual.index(concept) if concept in usual else 0, count / total)
+                    for label, count in votes.items()
+                    for concept in label
+                ]
+        surface, concept, part, added = np.array(rows, float).reshape(-1, 4).T
+        labels = Candidates(
+            surface.astype(int), concept.astype(int), np.full(len(rows), -1), 0 * added, part.astype(int)
+        )
+        ranked = found._replace(part=np.where(known[found.surface], 0, found.part))
+        return Candidates.join([ranked, labels]), np.concatenate([scores * share[found.surface], added])
+
+
+def _keys(texts: Sequence[str]) -> list[str]:
+    """A text's normal form, or for a symbol or acronym the text itself."""
+    forms = zip(texts, Phrases(texts).joined, strict=True)
+    return [
+        text if (len(text) <= MAX_SYMBOL and not text[1:].islower()) or len(text) <= 2 else form for text, form in forms
+    ]

@@ -1,0 +1,91 @@
+"""Many names or mentions in normal form, as arrays over their distinct words."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reel_db.linker.arrays import Bools, Ints, blocks, hashes
+from reel_db.linker.normalise import END, STOP_WORDS, stem, tokenise
+
+# What follows these only qualifies the head word: "cancer of the lung", "patients with gastritis".
+_AFTER_HEAD = (STOP_WORDS - {"and", "or", "the", "type"}) | {"at", "without", "under", "after", "during", "due", "who"}
+_PARTICIPLES = ("ed", "ing")
+_GREEK_MARKS = frozenset({"alpha", "beta", "gamma", "delta"})
+
+
+class _Numbering(dict[str, int]):
+    """From a token to its word's number. Each distinct token is stemmed once."""
+
+    def __init__(self) -> None:
+        self.words = {END: 0}
+
+    def __missing__(self, token: str) -> int:
+        self[token] = self.words.setdefault(stem(token), len(self.words))
+        return self[token]
+
+
+class Phrases:
+    """The words of each text, without the stop words of any text that has others."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        numbering = _Numbering()
+        tokens = chain.from_iterable(tokenise(texts[block]) for block in blocks(len(texts)))
+        self._tokens: Ints = np.fromiter(map(numbering.__getitem__, tokens), np.int32)
+        self.vocabulary = list(numbering.words)
+        ends = self._tokens == 0
+        self._owners = np.cumsum(ends, dtype=np.int32) - ends
+        content = ~self._among(STOP_WORDS) & ~ends
+        self._kept: Bools = content | (np.bincount(self._owners, content, len(texts)) == 0)[self._owners] & ~ends
+        self.words: Ints = self._tokens[self._kept]  # places in `vocabulary`
+        self.owners: Ints = self._owners[self._kept]  # the text of each of `words`
+        self.sizes: Ints = np.bincount(self.owners, minlength=len(texts))
+        self.offsets: Ints = np.concatenate([[0], np.cumsum(self.sizes)])
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def word_keys(self) -> NDArray[np.uint64]:
+        return hashes(self.vocabulary)
+
+    @cached_property
+    def running_keys(self) -> NDArray[np.uint64]:
+        """The difference of two of these is the bag key of the words between them."""
+        return np.concatenate([np.zeros(1, np.uint64), np.cumsum(self.word_keys[self.words])])
+
+    @cached_property
+    def bags(self) -> NDArray[np.uint64]:
+        """A key that is equal for the same words in any order."""
+        return np.diff(self.running_keys[self.offsets])
+
+    @cached_property
+    def joined(self) -> list[str]:
+        """Each text's words run together, since "keto acid" is "ketoacid". Numbers stay apart: 1,2 is not 12."""
+        pieces = np.array([word + "," if word.isdigit() else word for word in self.vocabulary], object)
+        return "".join(pieces[self._tokens[self._kept | (self._tokens == 0)]].tolist()).split(END)[:-1]
+
+    @cached_property
+    def heads(self) -> Bools:
+        """True for each text's head word: its last real word before any preposition."""
+        turns = self._among(_AFTER_HEAD)
+        participle = np.array([word.endswith(_PARTICIPLES) for word in self.vocabulary])[self._tokens]
+        turns[:-1] |= participle[:-1] & turns[1:]  # "cells grown in", "children treated with"
+        first = np.flatnonzero(np.diff(self._owners, prepend=-1))
+        passed = np.cumsum(turns)
+        late = (passed > passed[first][self._owners])[self._kept]
+        rank = np.arange(len(self.words)) + len(self.words) * (2 * ~late + ~marks(self.vocabulary)[self.words])
+        best = np.zeros(len(self), int)
+        np.maximum.at(best, self.owners, rank)
+        heads: Bools = rank == best[self.owners]
+        return heads
+
+    def _among(self, words: frozenset[str]) -> Bools:
+        return np.fromiter(map(words.__contains__, self.vocabulary), bool)[self._tokens]
+
+
+def marks(words: Sequence[str]) -> Bools:
+    """True for numbers, signs, single letters and the first Greek ones, which tell sibling concepts apart."""
+    return np.array([len(word) == 1 or word.isdigit() or word in _GREEK_MARKS for word in words], bool)

@@ -1,0 +1,139 @@
+"""The two inexact searches over names: by character n-grams, and by meaning. Each does bounded work per query."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts
+from reel_db.linker.auto.vectors import UNIT, Units, grams, sums
+
+GRAM_SIZE = 4
+# A query reads the lists of its rarest n-grams, up to this many entries. No longer list is kept.
+POSTINGS = 1000
+# Names are clustered, BRANCHES ways at a time, until no leaf has more than LEAF; a query reads its PROBES nearest.
+BRANCHES = 32
+LEAF = 128
+PROBES = 10
+_ROUNDS = 4  # of k-means, on a sample of this many vectors for each centre:
+_SAMPLE = 64
+
+
+class GramSearch:
+    def __init__(self, arrays: Arrays) -> None:
+        self._postings = Lists(arrays, "grams")
+        self._damping = arrays["grams.damping"]
+        self._bits = (len(self._postings.offsets) - 1).bit_length() - 1
+
+    @staticmethod
+    def pack(texts: Sequence[str], names: Ints) -> Arrays:
+        """`names` are the texts to be found."""
+        bits = min(len(names).bit_length() + 6, 20)
+
+        def entries() -> Iterator[Ints]:
+            for block in blocks(len(names)):
+                [(owners, buckets)] = grams([texts[n] for n in names[block].tolist()], [GRAM_SIZE], bits)
+                yield distinct(buckets.astype(np.int64) << 32 | names[block][owners])
+
+        counts = np.zeros(1 << bits, int)
+        kept = []
+        for keys in entries():
+            counts += np.bincount(keys >> 32, minlength=len(counts))
+            kept.append(keys[counts[keys >> 32] <= POSTINGS])
+        counts[counts > POSTINGS] = 0
+        keys = np.concatenate([keys[counts[keys >> 32] > 0] for keys in kept])
+        keys.sort()
+        return {
+            "grams.offsets": np.concatenate([[0], np.cumsum(counts)]).astype(np.int32),
+            "grams.values": keys.astype(np.int32),
+            "grams.damping": np.fromiter(map(len, texts), np.float32, len(texts)).clip(1) ** -0.5,
+        }
+
+    def search(self, texts: Sequence[str], count: int, usable: Bools | None) -> tuple[Ints, Ints]:
+        """The names that share most rare n-grams with each text, for their length, as (text, name)."""
+        [(text, bucket)] = grams(texts, [GRAM_SIZE], self._bits)
+        sizes = self._postings.offsets[bucket + 1] - self._postings.offsets[bucket]
+        keys = distinct(text.astype(np.int64) << 40 | sizes.astype(np.int64) << 24 | bucket)
+        text, sizes, bucket = keys >> 40, keys >> 24 & 0xFFFF, keys & 0xFFFFFF
+        spent = np.cumsum(sizes)
+        affordable = spent - np.maximum.accumulate(np.where(run_starts(text), spent - sizes, 0)) <= POSTINGS
+        owner, name = self._postings.take(bucket[affordable])
+        hits = (text[affordable] << 32)[owner] | name
+        hits.sort()
+        first = np.flatnonzero(run_starts(hits))
+        shared = np.diff(first, append=len(hits)).astype(np.float32)
+        text, name = hits[first] >> 32, hits[first].astype(np.int32)
+        scores = shared * self._damping[name] * (True if usable is None else usable[name])
+        rows = _leaders(text, scores, len(texts), count)
+        return text[rows], name[rows]
+
+
+def _leaders(text: Ints, scores: Floats, texts: int, count: int) -> Ints:
+    """`best_rows`, sorting only the rows that come within half of their text's best."""
+    starts = np.flatnonzero(run_starts(text))
+    bar = np.zeros(texts, np.float32)
+    bar[text[starts]] = np.maximum.reduceat(scores, starts) / 2
+    rows = np.flatnonzero(scores > bar[text])
+    return rows[best_rows(text[rows], scores[rows], count)]
+
+
+class VectorSearch:
+    def __init__(self, arrays: Arrays) -> None:
+        self._leaves = Lists(arrays, "leaves")
+        self._vectors = arrays["leaves.vectors"]
+        self._centres = arrays["leaves.centres"]
+
+    @staticmethod
+    def pack(vectors: Units, names: Ints) -> Arrays:
+        leaves = list(_cluster(vectors, names))
+        members = np.concatenate(leaves).astype(np.int32)
+        offsets = np.cumsum([0, *map(len, leaves)])
+        centres = sums(vectors, np.ones(len(vectors), np.float32), members, offsets)[0]
+        return {
+            "leaves.offsets": offsets,
+            "leaves.values": members,
+            "leaves.vectors": vectors[members],
+            "leaves.centres": centres.astype(np.float32),
+        }
+
+    def search(self, queries: Units, count: int, usable: Bools | None) -> tuple[Ints, Ints]:
+        """The names nearest to each query among its nearest leaves, as (query, name)."""
+        floats, probes = queries.astype(np.float32), min(PROBES, len(self._centres))
+        members, offsets = self._leaves.values, self._leaves.offsets
+        nearness = floats @ self._centres.T
+        if usable is not None and len(members):
+            nearness[:, ~np.logical_or.reduceat(usable[members], offsets[:-1])] = -(UNIT**2)
+        probed = np.argpartition(nearness, -probes, axis=1)[:, -probes:].ravel()
+        order = np.argsort(probed, kind="stable")
+        asking, scores = floats[order // probes], np.zeros((len(probed), LEAF), np.float32)
+        first = np.flatnonzero(run_starts(probed[order]))
+        leaves = probed[order[first]]
+        spans = zip(offsets[leaves].tolist(), offsets[leaves + 1].tolist(), strict=True)
+        for (low, high), (start, end) in zip(pairwise([*first.tolist(), len(order)]), spans, strict=True):
+            scores[low:high, : end - start] = asking[low:high] @ self._vectors[start:end].astype(np.float32).T
+            if usable is not None:
+                scores[low:high, : end - start] *= usable[members[start:end]]
+        scores = scores[np.argsort(order)].reshape(len(queries), probes * LEAF)
+        best = np.argpartition(scores, -count, axis=1)[:, -count:].ravel()
+        query = np.repeat(np.arange(len(queries)), count)
+        query, best = query[scores[query, best] > 0], best[scores[query, best] > 0]
+        return query, members[offsets[probed[query * probes + best // LEAF]] + best % LEAF]
+
+
+def _cluster(vectors: Units, names: Ints) -> Iterator[Ints]:
+    """The leaves of a tree of spherical k-means."""
+    if len(names) <= LEAF:
+        yield names
+        return
+    ways = min(BRANCHES, -(-len(names) * 3 // (2 * LEAF)))
+    sample = vectors[names[:: max(1, len(names) // (ways * _SAMPLE))]].astype(np.float32)
+    centres = sample[:: len(sample) // ways][:ways]
+    for _ in range(_ROUNDS):
+        nearest = (sample @ centres.T).argmax(axis=1)
+        totals = np.eye(ways, dtype=np.float32)[nearest].T @ sample
+        centres = np.rint(UNIT * totals / (np.linalg.norm(totals, axis=1, keepdims=True) + 1))
+    nearest = np.concatenate([(vectors[names[b]] @ centres.T).argmax(axis=1) for b in blocks(len(names))])
+    if np.bincount(nearest).max() > 0.9 * len(names):  # all but identical, so any cut will do
+        nearest = np.arange(len(names)) * ways // len(names)
+    for way in distinct(nearest):
+        yield from _cluster(vectors, names[nearest == way])
