@@ -3,26 +3,29 @@
 import dataclasses
 import os
 import socket
-from contextlib import ExitStack
+import sys
 from pathlib import Path
 
-from reel_db.server.home import LOOPBACK, Home, Login
+from reel_db.server.home import LOOPBACK, Home, Login, is_listening
 
 
 def with_free_ports(login: Login) -> Login:
     """Keep each port if it is free, else take one that is."""
-    with ExitStack() as held:
+    with socket.create_server((LOOPBACK, 0)) as first, socket.create_server((LOOPBACK, 0)) as second:
+        return dataclasses.replace(
+            login,
+            bolt_port=login.bolt_port if _is_free(login.bolt_port) else first.getsockname()[1],
+            http_port=login.http_port if _is_free(login.http_port) else second.getsockname()[1],
+        )
 
-        def claim(port: int) -> int:
-            probe = held.enter_context(socket.socket())
-            try:
-                with socket.create_server((LOOPBACK, port)):  # as Neo4j binds: TIME_WAIT does not count as taken
-                    return port
-            except OSError:
-                probe.bind((LOOPBACK, 0))
-                return int(probe.getsockname()[1])
 
-        return dataclasses.replace(login, bolt_port=claim(login.bolt_port), http_port=claim(login.http_port))
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server((LOOPBACK, port)).close()  # as Neo4j binds: TIME_WAIT does not count as taken
+    except OSError:
+        return False
+    # macOS and Windows allow that even while another server listens there on all addresses.
+    return sys.platform == "linux" or not is_listening(port)
 
 
 def write(home: Home, login: Login, jars: Path) -> None:

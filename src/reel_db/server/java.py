@@ -19,6 +19,11 @@ SERVER = "org.neo4j.server.CommunityEntryPoint"
 ADMIN = "org.neo4j.cli.AdminTool"
 OPTIONS = (
     "-XX:+UseParallelGC",
+    "-XX:NewRatio=5",  # the default young generation doubles the memory in use, for no gain
+    # Less inlining, since on two cores the optimising compiler competes with the first loads for the processor.
+    "-XX:FreqInlineSize=70",
+    "-XX:MaxInlineLevel=6",
+    "-XX:InlineSmallCode=700",
     "-XX:+ExitOnOutOfMemoryError",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
