@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from reel_db.extraction.passages import EVIDENCE_GAP
 from reel_db.identity import content_digest, document_id
 from reel_db.linker.method import Model
 from reel_db.model import Document, Relation, RelationSet
@@ -32,18 +33,18 @@ def relation_leaks(documents: Sequence[Document], sets: Iterable[RelationSet]) -
     own = _pairs(relation for document in documents for relation in document.relations)
     for pairs in sets:
         source = Path(pairs.source)
-        # Two corpora may both have a "doc_1", so a sentence, where there is one, must be in that document.
-        seen = {
-            relation.document
-            for relation in pairs.relations
-            if any(not text or " ".join(relation.sentence.split()) in text for text in texts.get(relation.document, ()))
-        }
+        seen = {r.document for r in pairs.relations if any(_quotes(r, text) for text in texts.get(r.document, ()))}
         if seen:
             yield f"Relations in {source} came from {len(seen):,} of the evaluated documents, {_ADVICE}"
         elif source.is_absolute() and any(origin.is_relative_to(source.resolve()) for origin in origins):
             yield f"The relations in {source} came from the evaluated files, {_ADVICE}"
         elif (shared := len(own & _pairs(pairs.relations))) > SHARED_PAIRS * len(own):
             yield f"The relations in {source} hold {shared:,} of the corpus's own {len(own):,} pairs, {_ADVICE}"
+
+
+def _quotes(relation: Relation, text: str) -> bool:
+    """Two corpora may both have a "doc_1", so the evidence, where there is any, must be in this one's."""
+    return not text or " ".join(relation.sentence.partition(EVIDENCE_GAP)[0].split()) in text
 
 
 def _pairs(relations: Iterable[Relation]) -> set[frozenset[str]]:

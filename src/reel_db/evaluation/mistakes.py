@@ -1,6 +1,7 @@
 """What went wrong, mention by mention, and the table that shows it to a person."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,10 +59,12 @@ def _context(text: str, start: int | None, end: int | None) -> str:
 
 
 def write_mistakes(by_method: Mapping[str, Iterable[Mistake]], path: Path) -> None:
-    """A table with a row for each mistake: CSV under that extension, and otherwise tab-separated."""
+    rows = ((method, *mistake) for method, mistakes in by_method.items() for mistake in mistakes)
+    write_table(chain([("method", *Mistake._fields)], rows), path)
+
+
+def write_table(rows: Iterable[Iterable[object]], path: Path) -> None:
+    """CSV under that extension, and otherwise tab-separated. No cell runs as a formula in a spreadsheet."""
     delimiter = "," if ".csv" in map(str.lower, path.suffixes) else "\t"
     with replacing(path) as scratch, xopen(scratch, "wb", threads=0) as stream:
-        stream.write(cells.row(("method", *Mistake._fields), delimiter))
-        for method, mistakes in by_method.items():
-            for row in mistakes:
-                stream.write(cells.row((method, *("" if cell is None else str(cell) for cell in row)), delimiter))
+        stream.writelines(cells.row(("" if cell is None else str(cell) for cell in row), delimiter) for row in rows)
