@@ -1,6 +1,6 @@
 """The paper's semantic space of the corpus: a term's vector is the mean of its words', beside its head word's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,8 @@ _AFTER_HEAD = frozenset(
 )
 # A shorter word, or a number, only tags the head: "group B", "serotype 19".
 _MIN_HEAD_LETTERS = 3
+# Terms made dense at once: 25 MB with the default encoder.
+BLOCK_TERMS = 4096
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Terms:
 
     def dense(self, rows: slice | Ints = slice(None)) -> Floats:
         return np.hstack([bag[rows] @ self.words for bag in self.bags])
+
+    def dense_blocks(self) -> Iterator[Floats]:
+        return (self.dense(slice(n, n + BLOCK_TERMS)) for n in range(0, self.bags[0].shape[0], BLOCK_TERMS))
 
     def summed(self, groups: sparse.csr_array) -> "Terms":
         """A row for each group: the weighted sum of its terms."""
@@ -75,7 +80,7 @@ def ontology_names(index: Index, vectors: WordVectors, head: bool) -> tuple[Term
         forms = normal_forms(index.names.all())
         return _pack(forms, vectors) | Table.pack("forms", map(" ".join, forms))
 
-    arrays = index.part(f"contes-1-{fingerprint(vectors)}", build)
+    arrays = index.part(f"contes-2-{fingerprint(vectors)}", build)
     return _unpack(arrays, head), Table(arrays, "forms")
 
 
@@ -86,19 +91,26 @@ def _pack(forms: Sequence[Sequence[str]], vectors: WordVectors) -> Arrays:
     table = vectors.encode(words)
     number = {words[n]: n for n in np.flatnonzero(table.any(axis=1)).tolist()}
     heads = [number.get(form[head_of(form)], -1) if form else -1 for form in forms]
-    return (
+    arrays = (
         {"words": table}
         | Lists.pack("mean", [[number[word] for word in form if word in number] for form in forms])
         | Lists.pack("head", [[word] if word >= 0 else [] for word in heads])
     )
+    # The mean is scaled to unit length, as the head's vector is, so that a long term weighs as much as a short one.
+    sums = Terms([_bag(arrays, "mean", np.ones(len(forms)))], table.astype(float))
+    lengths = np.concatenate([[], *(np.linalg.norm(rows, axis=1) for rows in sums.dense_blocks())])
+    return arrays | {"scales": 1 / np.where(lengths > 0, lengths, 1)}
 
 
 def _unpack(arrays: Arrays, head: bool) -> Terms:
-    bags = []
-    for name in ("mean", "head") if head else ("mean",):
-        lists = Lists(arrays, name)
-        counts = np.diff(lists.offsets)
-        entries = 1 / np.repeat(counts, counts), np.array(lists.values), np.array(lists.offsets)
-        bags.append(sparse.csr_array(entries, (len(counts), len(arrays["words"]))))
+    bags = [_bag(arrays, "mean", arrays["scales"])]
+    if head:
+        bags.append(_bag(arrays, "head", np.ones(len(arrays["scales"]))))
     # Double precision, in which the order of a sum never shows in a rounded score.
     return Terms(bags, arrays["words"].astype(float))
+
+
+def _bag(arrays: Arrays, name: str, weights: Floats) -> sparse.csr_array:
+    lists = Lists(arrays, name)
+    entries = np.repeat(weights, np.diff(lists.offsets)), np.array(lists.values), np.array(lists.offsets)
+    return sparse.csr_array(entries, (len(weights), len(arrays["words"])))

@@ -14,9 +14,6 @@ from reel_db.linker.contes.words import WordVectors
 from reel_db.linker.index import Index
 from reel_db.model import Document
 
-# Terms made dense at once: 25 MB with the default encoder.
-BLOCK_TERMS = 4096
-
 
 @dataclass(frozen=True)
 class Annotations:
@@ -82,8 +79,4 @@ class Ridge:
 
 
 def _gram(terms: Terms) -> Floats:
-    gram = np.zeros((terms.dimensions, terms.dimensions))
-    for start in range(0, terms.bags[0].shape[0], BLOCK_TERMS):
-        rows = terms.dense(slice(start, start + BLOCK_TERMS))
-        gram += rows.T @ rows
-    return gram
+    return sum((rows.T @ rows for rows in terms.dense_blocks()), np.zeros((terms.dimensions, terms.dimensions)))

@@ -75,9 +75,10 @@ def _mention_folds(examples: Examples, budget: int, exact_names: bool) -> Iterat
     forms = [" ".join(form) for form in annotations.forms]
     groups = annotations.document if len(set(annotations.document.tolist())) >= FOLDS else hashes(forms)
     fold_of = np.unique(groups, return_inverse=True)[1] % FOLDS
-    # A mention that is a name links alike under every setting.
+    # A document's repeats of a mention would only add noise, and a name links alike under every setting.
+    distinct = list({key: n for n, key in enumerate(zip(annotations.document.tolist(), forms, strict=True))}.values())
     named = examples.name_forms.find(forms if exact_names else [])[0]
-    scored = _spread(np.setdiff1d(np.arange(len(forms)), named), budget)
+    scored = _spread(np.setdiff1d(np.array(distinct, int), named), budget)
     for fold in np.unique(fold_of[scored]):
         held = np.flatnonzero(fold_of == fold)
         yield _Fold(examples.mentions.dense(held), annotations.targets[:, held], np.isin(held, scored))
