@@ -45,7 +45,9 @@ R1\tCID Arg1:T1 Arg2:T2
 """
 
 
-@pytest.mark.parametrize("content", [PUBTATOR, "\n" + PUBTATOR.replace("\n", "\r\n"), BIOC])
+@pytest.mark.parametrize(
+    "content", [PUBTATOR, "\n" + PUBTATOR.replace("\n", "\r\n"), PUBTATOR.replace(".\n", ".  \n"), BIOC]
+)
 def test_pubtator_and_bioc_are_recognised_and_agree(read, caplog, content):
     (document,) = read("corpus", content)
     assert (document.id, document.text) == ("7", TEXT)
@@ -69,11 +71,9 @@ def test_pubtator_links_take_the_id_column_and_the_ids_move_aside(read, tmp_path
             "Heart and lung disease",
             "Disease",
             HEART.id,
-            "Heart disease|lung disease",
-            "input_id=D006331|D008171",
-            "curated",
+            "Heart disease|lung disease; input_id=D006331,D008171; curated",
         ],
-        ["ataxia", "Disease", "-1", "", "input_id=D001259"],  # or a scorer would take the gold id for a link
+        ["ataxia", "Disease", "-1", "input_id=D001259"],  # or a scorer would take the gold id for a link
         ["toll", "Disease", "-1"],
         ["D006331"],
     ]

@@ -1,5 +1,6 @@
 """Finding the documents in JSON: one, a list, one a line, a BioC collection, or the original REEL's map."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,40 +10,41 @@ from typing import Any
 import msgspec
 
 from reel_db.documents import bioc, limits, reel_json
-from reel_db.documents.source import LineError, Original, Record, Source, extension, fail
+from reel_db.documents.source import HEAD, LineError, Original, Record, Source, extension, fail
 from reel_db.errors import InputError
 from reel_db.model import Document
 
 Json = bytes | bytearray | msgspec.Raw
 
 _COLLECTIONS = ("PubTator3", "documents")  # the keys that BioC lists its documents under
-_CONTAINER = re.compile(rb"\s*[\[{]")
+_OPENING = re.compile(rb'\s*([\[{])\s*("?)')
 _LISTED = Original("json")
 _ALONE = reel_json.Alone("json")
 _BYTE = re.compile(r" \(byte (\d+)\)")
 _STRING_OR_NAN = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity')
-_CHUNK = 2**20
 
 
 def read(source: Source) -> Iterator[Record]:
-    lines = iter(partial(source.stream.readline, limits.MAX_RECORD), b"")
-    start = []  # up to the second line that holds anything
-    filled = []
-    for line in lines:
-        start.append(line)
-        if not line.isspace():
-            filled.append(line)
-            if len(filled) == 2 or len(line) == limits.MAX_RECORD:
-                break
-    named = source.format == "jsonl" or extension(source.path) in (".jsonl", ".ndjson")
-    if filled and (filled[0].strip() not in (b"{", b"[") if named else len(filled) == 2 and _is_json(filled[0])):
-        return _read_lines(chain(start, lines))
-    data = bytearray().join(start)
-    while chunk := source.stream.read(_CHUNK):
+    """JSON Lines is told from JSON by its first line and what follows, since files are often named for the other."""
+    first = source.stream.readline(limits.MAX_RECORD)
+    skipped = 0
+    while first.isspace() and skipped < limits.MAX_LINES:
+        first, skipped = source.stream.readline(limits.MAX_RECORD), skipped + 1
+    if source.format == "jsonl" or extension(source.path) in (".jsonl", ".ndjson"):
+        by_line = first.strip() not in (b"{", b"[")
+        more = b""
+    else:
+        more = source.stream.read(HEAD) + source.stream.readline(limits.MAX_RECORD)
+        by_line = bool(more.strip()) and _is_json(first)
+    if by_line:
+        rest = iter(partial(source.stream.readline, limits.MAX_RECORD), b"")
+        return _read_lines(chain([first] if first else [], io.BytesIO(more), rest), skipped + 1)
+    data = bytearray(b"\n" * skipped + first + more)
+    while chunk := source.stream.read(HEAD):
         data += chunk
         if len(data) > limits.MAX_JSON_FILE:
-            raise InputError(f"The file holds more than {limits.MAX_JSON_FILE >> 30} GB of JSON: use JSON Lines.")
-    return split(_without_nan(data), _ALONE) if filled else iter(())
+            raise InputError(f"The file holds more than {limits.MAX_JSON_FILE >> 20} MB of JSON: use JSON Lines.")
+    return split(_without_nan(data), _ALONE) if first else iter(())
 
 
 def _is_json(line: bytes) -> bool:
@@ -53,8 +55,8 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
-def _read_lines(lines: Iterator[bytes]) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
+def _read_lines(lines: Iterator[bytes], start: int) -> Iterator[Record]:
+    for number, line in enumerate(lines, start):
         if len(line) == limits.MAX_RECORD:
             yield number, partial(fail, limits.too_large())
             while len(line) == limits.MAX_RECORD and not line.endswith(b"\n"):
@@ -73,6 +75,8 @@ def _decode(data: Json, kind: Any = Any) -> Any:
         return msgspec.json.decode(data, type=kind)
     except RecursionError:
         raise limits.too_deep() from None
+    except MemoryError:
+        raise InputError("The JSON does not fit in memory: use JSON Lines, with one document a line.") from None
     except UnicodeError:
         raise InputError("The JSON is not UTF-8 text: save it as UTF-8.") from None
     except msgspec.DecodeError as error:
@@ -107,13 +111,14 @@ def split(data: bytes | bytearray, original: Original) -> Iterator[Record]:
 
 
 def _items(data: Json, original: Original, listed: bool = False) -> Iterator[tuple[Json, Callable[[], Document]]]:
-    top = _decode(data, list[msgspec.Raw] | dict[str, msgspec.Raw]) if _CONTAINER.match(data) else {}
+    opening = match[1] + match[2] if (match := _OPENING.match(data)) else b""
+    if opening.startswith(b"[") and (listed or opening == b'["'):
+        yield data, partial(_parse_mentions, None, data)
+        return
+    top = _decode(data, list[msgspec.Raw] | dict[str, msgspec.Raw]) if opening else {}
     if isinstance(top, list):
-        if listed or (top and all(_opens(item, b'"') for item in top)):
-            yield data, partial(_parse_mentions, None, data)
-        else:
-            for item in top:
-                yield from _items(item, _LISTED, listed=True)
+        for item in top:
+            yield from _items(item, _LISTED, listed=True)
     elif "mentions" in top or "passages" in top:
         yield data, partial(_parse, data, original)
     elif key := next((key for key in _COLLECTIONS if key in top and _opens(top[key], b"[")), None):
@@ -139,7 +144,7 @@ def _is_reel(top: dict[str, msgspec.Raw]) -> bool:
 
 
 def _decode_document(data: Json) -> Any:
-    if len(data) > limits.MAX_RECORD:
+    if len(data) > limits.MAX_RECORD or (len(data) > limits.MAX_VALUES and bytes(data).count(b",") > limits.MAX_VALUES):
         raise limits.too_large()
     try:
         return _decode(data)
@@ -157,7 +162,7 @@ def _parse(data: Json, original: Original, collection: bioc.Collection | None = 
 
 def _parse_mentions(identifier: str | None, data: Json) -> Document:
     mentions = _decode_document(data)
-    if type(mentions) is not list or any(type(mention) is not str for mention in mentions):
+    if type(mentions) is not list or (mentions and type(mentions[0]) is not str):
         what = "A list" if identifier is None else f'"{identifier:.40}"'
         raise InputError(f'{what} is no list of mentions: write a document as {{"mentions": ["diazepam"]}}.')
     return reel_json.parse({"id": identifier, "mentions": mentions}, _LISTED)

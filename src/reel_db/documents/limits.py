@@ -11,12 +11,14 @@ MAX_MENTIONS = 100_000  # in one document; a full text has up to 5,000
 MAX_LINES = 3 * MAX_MENTIONS  # of annotation in one document: a mention may have a concept and a relation
 MAX_NESTING = 100  # levels of JSON or XML; PubTator 3 uses 10
 MAX_RECORD = 64 * 2**20  # bytes that one document takes in its file, annotations included
-MAX_JSON_FILE = 2**30  # bytes; unlike JSON Lines, a .json file is held in memory
+MAX_VALUES = 5_000_000  # JSON values in one document: 50 for each mention, enough for ten candidates
+MAX_ELEMENTS = 10 * MAX_MENTIONS  # XML elements in one document
+MAX_JSON_FILE = 2**29  # bytes; unlike JSON Lines, a .json file is held in memory
 MAX_OFFSET = 2**31 - 1  # what array libraries and Neo4j can all hold
 
 
 def too_large() -> InputError:
-    return InputError(f"One document takes more than {MAX_RECORD >> 20} MB or {MAX_LINES:,} lines: split it up.")
+    return InputError(f"A document takes over {MAX_RECORD >> 20} MB or has too many annotations: split it up.")
 
 
 def too_deep() -> InputError:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from reel_db.documents import annotated, limits
-from reel_db.documents.annotated import INPUT_ID, Types, one_line
-from reel_db.documents.mentions import offset, pair, relations_between, split_ids
+from reel_db.documents.annotated import INPUT_ID, NO_LINK, Types, one_line
+from reel_db.documents.mentions import misplaced, offset, pair, relations_between, split_ids
 from reel_db.documents.source import LineError, Original, Record, Source, valid
 from reel_db.errors import InputError
 from reel_db.model import Document, Mention
@@ -16,6 +16,7 @@ PASSAGE = re.compile(r"([^|\t]+)\|([taTA])\|")
 _TITLE_END = re.compile(r"(?:\n|(?<=[.?!]) )(?=.)", re.DOTALL)
 _ID = 5  # the cell of the concept ids; the next is BC5CDR's for the parts of a composite mention
 _CURATED = "curated"
+_NOTES = "; "
 
 
 @dataclass(slots=True)
@@ -65,6 +66,9 @@ def _parse(lines: dict[int, str], size: int) -> Document:
         except InputError as error:
             raise LineError(str(error), number) from None
     document.text = " ".join(passages if any(passages[1:]) else passages[:1])
+    if passages and passages[0][-1:].isspace() and any(misplaced(document)):  # an editor's spaces, not the title's own
+        trimmed = replace(document, text=" ".join(passage.rstrip() for passage in passages).rstrip())
+        return document if any(misplaced(trimmed)) else trimmed
     return document
 
 
@@ -99,8 +103,8 @@ def _rewritten(document: Document, block: Block, linked: Types) -> list[str]:
     for mention, number in zip(document.mentions, pair(document.mentions, block.mentions), strict=True):
         if number is None:
             added.append(_mention_line(document.id or "", document.text, mention, linked))
-        else:
-            lines[number] = _with_links(lines[number].split("\t"), mention, linked)
+        elif annotated.is_decided(mention, linked):
+            lines[number] = _with_links(lines[number].split("\t"), mention)
     # Added mentions go after the text and the other mentions, before the relations.
     last = max([number for number, line in lines.items() if PASSAGE.match(line)] + [n for _, n in block.mentions] + [0])
     return [*(lines[n] for n in lines if n <= last), *added, *(lines[n] for n in lines if n > last)]
@@ -126,15 +130,20 @@ def _mention_line(identifier: str, text: str, mention: Mention, linked: Types) -
     """PubTator has no discontinuous mentions, so one is written as all that lies between its ends."""
     shown = text[mention.start : mention.end] if mention.spans else mention.text
     cells = [identifier, str(mention.start), str(mention.end), shown, mention.type or annotated.UNTYPED]
-    return _with_links([*map(one_line, [*cells, annotated.gold_text(mention)])], mention, linked)
-
-
-def _with_links(cells: list[str], mention: Mention, linked: Types) -> str:
+    cells, gold = [*map(one_line, cells)], one_line(annotated.gold_text(mention))
     if annotated.is_decided(mention, linked):
-        cells += [""] * (_ID + 1 - len(cells))
-        held, cells[_ID] = cells[_ID].strip(), one_line(annotated.link_ids(mention))
-        cells[_ID + 2 :] = [cell for cell in cells[_ID + 2 :] if cell != _CURATED]
-        notes = [f"{INPUT_ID}={held}"] * (held not in ("", cells[_ID])) + [_CURATED] * mention.curated
-        if notes := [note for note in notes if note not in cells[_ID + 2 :]]:
-            cells += [""] * (_ID + 2 - len(cells)) + notes
-    return "\t".join(cells)
+        return _with_links([*cells, gold], mention)
+    return "\t".join([*cells, gold or NO_LINK])
+
+
+def _with_links(cells: list[str], mention: Mention) -> str:
+    """Parsers take seven cells at most, and pair the seventh's pipes with the sixth's, so notes share the seventh."""
+    held, seventh = [*cells, "", "", ""][_ID : _ID + 2]
+    ids = one_line(annotated.link_ids(mention))
+    notes = [note for note in seventh.split(_NOTES) if note and note != _CURATED]
+    if held.strip() not in ("", ids):
+        notes.append(f"{INPUT_ID}={held.strip().replace('|', ',')}")
+    seventh = _NOTES.join([*dict.fromkeys(notes), *[_CURATED] * mention.curated])
+    if ids.count("|") not in (0, seventh.count("|")):
+        seventh = seventh.replace("|", " / ")
+    return "\t".join([*[*cells, ""][:_ID], ids, seventh, *cells[_ID + 2 :]]).rstrip("\t")

@@ -17,7 +17,7 @@ _COLUMNS = (
 _CURIE = re.compile(r"([A-Za-z_][\w.-]*):(?!//)(\S+)", re.ASCII)
 _OBO = "http://purl.obolibrary.org/obo/{}_"  # what a prefix expands to unless it is listed here
 _IRI_PREFIXES = {"MESH": "http://id.nlm.nih.gov/mesh/", "OMIM": "https://omim.org/entry/"}
-_UNSPECIFIED_LICENSE = "https://w3id.org/sssom/license/unspecified"
+_SSSOM = "https://w3id.org/sssom/"  # where the standard's own tools name a set that has no home or licence
 
 
 def write(documents: Iterable[Document]) -> Iterator[bytes]:
@@ -30,7 +30,7 @@ def write(documents: Iterable[Document]) -> Iterator[bytes]:
             scores[mapping] = max(link.score, scores.get(mapping, link.score))
     metadata = ["curie_map:" if prefixes else "curie_map: {}"]
     metadata += [f"  {_yaml(prefix)}: {_yaml(prefixes[prefix])}" for prefix in sorted(prefixes)]
-    metadata += [f"mapping_set_id: urn:reel-db:mappings:{digest(list(scores))}", f"license: {_UNSPECIFIED_LICENSE}"]
+    metadata += [f"mapping_set_id: {_SSSOM}mappings/{digest(list(scores))}", f"license: {_SSSOM}license/unspecified"]
     yield "".join(f"#{line}\n" for line in [*metadata, "mapping_tool: reel-db"]).encode()
     yield cells.row(_COLUMNS, "\t")
     # A confidence lies between 0 and 1. The REEL methods' scores need not, and then none of them is one.

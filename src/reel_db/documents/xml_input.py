@@ -11,6 +11,7 @@ from reel_db.documents.source import HEAD, LineError, Source
 class _Elements:
     def __init__(self, depth: int) -> None:
         self.wanted = depth
+        self.count = 0  # of the elements since the last one wanted
         self.open: list[tuple[int, Element]] = []
         self.done: list[tuple[int, Element]] = []
         self.builder = TreeBuilder()
@@ -23,6 +24,7 @@ class _Elements:
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         if len(self.open) == limits.MAX_NESTING:
             raise LineError(str(limits.too_deep()), self.parser.CurrentLineNumber)
+        self.count += 1
         self.open.append((self.parser.CurrentLineNumber, self.builder.start(tag, attributes)))
 
     def end(self, tag: str) -> None:
@@ -30,6 +32,7 @@ class _Elements:
         closed = self.open.pop()
         if len(self.open) == self.wanted:
             self.done.append(closed)
+            self.count = 0
             if self.open:
                 self.open[-1][1].clear()
 
@@ -53,7 +56,7 @@ def elements(source: Source, depth: int) -> Iterator[tuple[int, Element]]:
         pending = 0 if found.done else pending + len(chunk)
         yield from found.done
         found.done.clear()
-        if fault or pending > limits.MAX_RECORD:
+        if fault or pending > limits.MAX_RECORD or found.count > limits.MAX_ELEMENTS:
             raise fault or limits.too_large()
         if not chunk:
             return
