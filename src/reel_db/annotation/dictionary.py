@@ -1,0 +1,49 @@
+"""Phrases, and every place where a text has one of them."""
+
+import numpy as np
+
+from reel_db.annotation.text import Keys, Spans, Text
+from reel_db.linker.arrays import Arrays, Bools, Ints, Table, distinct, spread
+
+# Few chemical names that anyone writes out are longer, and it bounds the spans that start at one word.
+MAX_WORDS = 24
+
+
+class Dictionary:
+    def __init__(self, arrays: Arrays) -> None:
+        self._phrases = Table(arrays, "phrases")
+        self._pairs = arrays["pairs"]
+        self._breaks = arrays["breaks"]
+
+    @staticmethod
+    def pack(phrases: Text) -> Arrays:
+        """Each of the texts is a phrase, known by its place."""
+        spans = phrases.wholes
+        return Table.pack_hashes("phrases", phrases.keys(spans)) | {
+            "pairs": distinct(phrases.pair_keys[~phrases.is_edge & ~np.roll(phrases.is_edge, -1)]),
+            "breaks": phrases.inner_breaks(spans).astype(np.int16),
+        }
+
+    def continues(self, text: Text) -> Bools:
+        """Whether each word stands before the next in some phrase."""
+        return places_in(self._pairs, text.pair_keys) >= 0
+
+    def find(self, text: Text) -> tuple[Spans, Ints]:
+        """Every run of whole words with a phrase's normal form, in the text's order, and that phrase."""
+        words, stops = np.flatnonzero(~text.is_edge), np.flatnonzero(~self.continues(text))
+        reach = stops[np.searchsorted(stops, words)] - words + 1
+        owner, last = spread(words, np.minimum(reach, MAX_WORDS))
+        spans = Spans(words[owner], last)
+        spans = spans.take(text.is_whole(spans))
+        row, phrase = self._phrases.find_hashes(text.keys(spans))
+        spans = spans.take(row)
+        unbroken = text.inner_breaks(spans) <= self._breaks[phrase]
+        return spans.take(unbroken), phrase[unbroken]
+
+
+def places_in(ordered: Keys | Ints, keys: Keys | Ints) -> Ints:
+    """Each key's place in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(keys), -1)
+    places = np.searchsorted(ordered, keys) % len(ordered)
+    return np.where(ordered[places] == keys, places, -1)
