@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reel_db.documents import read_documents
-from reel_db.documents.mentions import covered, spans_of
+from reel_db.documents.mentions import spans_of
 from reel_db.model import Document, Mention
 
 
@@ -66,8 +66,12 @@ def documents(name: str, *splits: str) -> list[Document]:
         identifier = document.id if seen[document.id] == 1 else f"{document.id}.{seen[document.id]}"
         own = [mention for mention in document.mentions if SETS[name].type in (None, mention.type)]
         mentions = [
-            Mention(covered(document.text, spans_of(m)), f"T{n}", m.start, m.end, m.spans, gold=m.gold or ())
+            Mention(_spanned(document, m), f"T{n}", m.start, m.end, m.spans, gold=m.gold or ())
             for n, m in enumerate(own, 1)
         ]
         kept.append(Document(mentions, identifier, document.text, document.relations))
     return kept
+
+
+def _spanned(document: Document, mention: Mention) -> str:
+    return " ".join(document.text[start:end] for start, end in spans_of(mention))

@@ -26,8 +26,9 @@ PUBLISHED = {
 }
 CRAFT_FOLDS = 4
 RELEASES = """\
-The vocabularies differ from the paper's. It had ChEBI 179, and MEDIC and CTD Chemicals of May 2020. Here: ChEBI of 2020
-rebuilt from its tables, MEDIC of June 2017, and CTD Chemicals rebuilt from MeSH 2024. Gold ids that they lack are left out."""
+The vocabularies differ from the paper's. It had ChEBI 179, and MEDIC and CTD Chemicals of May 2020. Here:
+ChEBI of 2020 rebuilt from its tables, MEDIC of June 2017, and CTD Chemicals rebuilt from MeSH 2024.
+Gold ids that they lack are left out."""
 
 # The documents to link, those that IC is counted in, and the relations.
 Fold = tuple[list[Document], list[Document], list[Relation]]

@@ -61,7 +61,7 @@ class Classifier:
 
     def extract(self, passages: Iterable[Passage]) -> list[Found]:
         """Each pair once for every document that states it, in the corpus's order."""
-        found, kinds = [], set[str]()
+        found, kinds = list[Found](), set[str]()
         for passage in passages:
             kinds.update(occurrence.entity.kind for occurrence in passage.occurrences)
             pending = features.candidates(passage, self.settings.kinds)
@@ -177,6 +177,6 @@ def _threshold(matrix: sparse.csr_array, targets: NDArray[np.bool_], owners: Int
         chances[held] = _probabilities(matrix[held] @ _weights(matrix[~held], targets[~held])).sum(axis=1)
     order = np.argsort(-chances, kind="stable")
     ranked = np.append(chances[order], 0)
-    f1 = 200 * np.cumsum(targets.any(axis=1)[order]) / (total + np.arange(1, len(order) + 1))
+    f1 = 200 * np.cumsum(targets[order].any(axis=1)) / (total + np.arange(1, len(order) + 1))
     best = np.argmax(f1 * (ranked[:-1] > ranked[1:]))  # no threshold can part equal probabilities
     return float(ranked[best : best + 2].mean()), float(f1[best])
