@@ -58,7 +58,7 @@ def test_the_ready_queries_draw_named_nodes_and_nothing_leaves_loopback(opened, 
         chromium = playwright.chromium.launch(
             executable_path=CHROMIUM, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         )
-        page = chromium.new_page(viewport={"width": 1100, "height": 760})
+        page = chromium.new_page(viewport={"width": 1280, "height": 760})
         page.set_default_timeout(90_000)
         page.route("**/*", admit)
         page.on("websocket", lambda socket: hosts.add(urlsplit(socket.url).hostname))
