@@ -9,9 +9,9 @@ from reel_db.errors import InputError
 from reel_db.linker import abbreviations
 from reel_db.linker.arrays import Bools, Floats, Ints, matches
 from reel_db.linker.contes import concepts
-from reel_db.linker.contes.projection import Projection, blocks, cosines
+from reel_db.linker.contes.projection import Projection, Ridge, blocks, cosines
 from reel_db.linker.contes.stored import Fitted
-from reel_db.linker.contes.terms import embed, normal_forms, ontology_names
+from reel_db.linker.contes.terms import Names, embed, normal_forms
 from reel_db.linker.graph import EdgeKind
 from reel_db.linker.index import Index
 from reel_db.linker.method import Candidates, Model, Surfaces
@@ -47,10 +47,10 @@ class Contes:
         self._index = index
         self._fitted = fitted = Fitted.read(model)
         self._allowed = concepts.live_concepts(index) & (True if allowed is None else allowed)
-        names, self._forms = ontology_names(index, fitted.words, fitted.head)
+        self._names = names = Names(index, fitted.words, fitted.head)
         self._projection = Projection(
-            fitted.inverse,
-            names.summed(concepts.name_targets(index)) if fitted.labels else None,
+            Ridge(fitted.gram + (names.gram() if fitted.labels else 0)).inverse(fitted.regularisation),
+            names.terms.summed(concepts.name_targets(index)) if fitted.labels else None,
             fitted.taught,
             concepts.id_targets(index, [[identifier] for identifier in fitted.taught_ids]),
         )
@@ -89,7 +89,7 @@ class Contes:
             spelling, concept = index.names[name], index.name_concept[name]
             return spelling.casefold() != text.casefold(), spelling != text, index.name_kind[name], -scores[concept]
 
-        names = self._forms.find([" ".join(form)] if form else [])[1]
+        names = self._names.by_form.find([" ".join(form)] if form else [])[1]
         return min(names[self._allowed[index.name_concept[names]]].tolist(), key=rank, default=-1)
 
 

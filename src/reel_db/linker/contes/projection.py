@@ -4,7 +4,7 @@ With X the examples' term vectors, G their gold concepts and C the concept vecto
 
     W = (X'X + regularisation * I)^-1  X'G  C
 
-Only the inverse is dense, and its size depends on the word vectors alone. So nothing of size
+Only X'X is dense, and its size depends on the word vectors alone. So nothing of size
 concepts x concepts, or even dimensions x concepts, is ever made, and the result is still exact.
 """
 
@@ -20,6 +20,20 @@ from reel_db.linker.contes.terms import Terms
 
 # Concept-by-mention scores held at once: 32 MB.
 BLOCK_CELLS = 4_000_000
+
+
+class Ridge:
+    """(X'X + regularisation * I)^-1, for any regularisation from one decomposition."""
+
+    def __init__(self, gram: Floats) -> None:
+        self._values, self._vectors = np.linalg.eigh(gram)
+
+    def inverse(self, regularisation: float) -> Floats:
+        # Directions that no example spans are dropped, which at 0 gives ordinary least squares of least norm.
+        spanned = self._values > self._values.max() * len(self._values) * np.finfo(float).eps
+        vectors = self._vectors[:, spanned]
+        inverse: Floats = vectors / (self._values[spanned] + regularisation) @ vectors.T
+        return inverse
 
 
 @dataclass(frozen=True)

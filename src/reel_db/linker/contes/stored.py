@@ -1,7 +1,7 @@
 """What a CONTES model holds, written and read in one place.
 
-The ontology's own names are not in it. They come from the index at link time, which keeps the file small
-and lets a later release's concepts and synonyms take part.
+Least squares needs only two sums over the examples, X'X and G'X. The model holds the corpus's share of both.
+The ontology's share comes from its index at link time, which keeps the file small and fits any release exactly.
 """
 
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Fitted:
     exact_names: bool
     decay: float | None  # None for Node2Vec
     regularisation: float
-    inverse: Floats
+    gram: Floats  # X'X over the corpus's mentions
     taught_ids: list[str]  # the corpus's concepts...
     taught: Floats  # ...and the sum of the vectors of each one's mentions
     space_ids: list[str]  # for Node2Vec or a reduction, the concepts...
@@ -37,7 +37,7 @@ class Fitted:
         model.arrays |= self.words.arrays
         model.arrays |= Strings.pack("taught_ids", self.taught_ids) | Strings.pack("space_ids", self.space_ids)
         model.arrays |= {
-            "inverse": self.inverse,
+            "gram": self.gram,
             "taught": self.taught.astype(np.float32),
             "space": self.space.astype(np.float16),
         }
@@ -52,7 +52,7 @@ class Fitted:
             return Fitted(
                 **{name: settings[name] for name in _SETTINGS},
                 words=EncodedWords(encoder, arrays["probe"]) if encoder else TabledWords(arrays),
-                inverse=arrays["inverse"],
+                gram=arrays["gram"],
                 taught_ids=Strings(arrays, "taught_ids").all(),
                 taught=arrays["taught"].astype(float),
                 space_ids=Strings(arrays, "space_ids").all(),

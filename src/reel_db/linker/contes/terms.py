@@ -39,6 +39,10 @@ class Terms:
     def dense_blocks(self) -> Iterator[Floats]:
         return (self.dense(slice(n, n + BLOCK_TERMS)) for n in range(0, self.bags[0].shape[0], BLOCK_TERMS))
 
+    def gram(self) -> Floats:
+        """X'X, where X has a row for each term."""
+        return sum((rows.T @ rows for rows in self.dense_blocks()), np.zeros((self.dimensions, self.dimensions)))
+
     def summed(self, groups: sparse.csr_array) -> "Terms":
         """A row for each group: the weighted sum of its terms."""
         return Terms([groups @ bag for bag in self.bags], self.words)
@@ -73,15 +77,22 @@ def embed(forms: Sequence[Sequence[str]], vectors: WordVectors, head: bool) -> T
     return _unpack(_pack(forms, vectors), head)
 
 
-def ontology_names(index: Index, vectors: WordVectors, head: bool) -> tuple[Terms, Table]:
-    """The index's names as terms, and a table from a normal form to the names that have it."""
+class Names:
+    """An ontology's labels and synonyms as terms. They are embedded once, and kept with its index."""
 
-    def build(index: Index) -> Arrays:
-        forms = normal_forms(index.names.all())
-        return _pack(forms, vectors) | Table.pack("forms", map(" ".join, forms))
+    def __init__(self, index: Index, vectors: WordVectors, head: bool) -> None:
+        def build(index: Index) -> Arrays:
+            forms = normal_forms(index.names.all())
+            return _pack(forms, vectors) | Table.pack("forms", map(" ".join, forms))
 
-    arrays = index.part(f"contes-2-{fingerprint(vectors)}", build)
-    return _unpack(arrays, head), Table(arrays, "forms")
+        self._index, self._key = index, f"contes-2-{fingerprint(vectors)}"
+        arrays = index.part(self._key, build)
+        self.terms = _unpack(arrays, head)
+        self.by_form = Table(arrays, "forms")
+
+    def gram(self) -> Floats:
+        key = f"{self._key}-gram-{self.terms.dimensions}"
+        return self._index.part(key, lambda _: {"gram": self.terms.gram()})["gram"]
 
 
 def _pack(forms: Sequence[Sequence[str]], vectors: WordVectors) -> Arrays:

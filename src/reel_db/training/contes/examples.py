@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from reel_db.linker.arrays import Floats, Ints, Table
+from reel_db.linker.arrays import Floats, Ints
 from reel_db.linker.contes import concepts
 from reel_db.linker.contes.method import written_out
-from reel_db.linker.contes.terms import Terms, embed, normal_forms, ontology_names
+from reel_db.linker.contes.terms import Names, Terms, embed, normal_forms
 from reel_db.linker.contes.words import WordVectors
 from reel_db.linker.index import Index
 from reel_db.model import Document
@@ -37,8 +37,7 @@ class Annotations:
 class Examples:
     annotations: Annotations
     mentions: Terms
-    names: Terms
-    name_forms: Table
+    names: Names
     concept_names: Terms | None  # the names summed by concept; None when they are not trained on
     taught_ids: list[str]  # the corpus's concepts
     taught: Floats  # the mentions summed by those
@@ -48,35 +47,16 @@ class Examples:
     @staticmethod
     def of(annotations: Annotations, index: Index, words: WordVectors, head: bool, labels: bool) -> "Examples":
         mentions = embed(annotations.forms, words, head)
-        names, forms = ontology_names(index, words, head)
+        names = Names(index, words, head)
         used = np.flatnonzero(np.diff(annotations.targets.indptr))
         ids = index.ids.take(used)
         return Examples(
             annotations=annotations,
             mentions=mentions,
             names=names,
-            name_forms=forms,
-            concept_names=names.summed(concepts.name_targets(index)) if labels else None,
+            concept_names=names.terms.summed(concepts.name_targets(index)) if labels else None,
             taught_ids=ids,
             taught=mentions.summed(annotations.targets[used]).dense(),
             taught_targets=concepts.id_targets(index, [[identifier] for identifier in ids]),
-            gram=_gram(mentions) + (_gram(names) if labels else 0),
+            gram=mentions.gram() + (names.gram() if labels else 0),
         )
-
-
-class Ridge:
-    """(X'X + regularisation * I)^-1, for any regularisation from one decomposition."""
-
-    def __init__(self, gram: Floats) -> None:
-        self._values, self._vectors = np.linalg.eigh(gram)
-
-    def inverse(self, regularisation: float) -> Floats:
-        # Directions that no example spans are dropped, which at 0 gives ordinary least squares of least norm.
-        spanned = self._values > self._values.max() * len(self._values) * np.finfo(float).eps
-        vectors = self._vectors[:, spanned]
-        inverse: Floats = vectors / (self._values[spanned] + regularisation) @ vectors.T
-        return inverse
-
-
-def _gram(terms: Terms) -> Floats:
-    return sum((rows.T @ rows for rows in terms.dense_blocks()), np.zeros((terms.dimensions, terms.dimensions)))

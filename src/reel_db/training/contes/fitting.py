@@ -13,7 +13,7 @@ from reel_db.linker.index import Index
 from reel_db.linker.method import Model
 from reel_db.model import Document
 from reel_db.training.contes import node2vec, reduction, word_vectors
-from reel_db.training.contes.examples import Annotations, Examples, Ridge
+from reel_db.training.contes.examples import Annotations, Examples
 from reel_db.training.contes.validation import DECAYS, REGULARISATIONS, Setting, cross_validate
 from reel_db.training.contes_options import ContesOptions
 
@@ -47,7 +47,7 @@ def fit(model: Model, documents: Sequence[Document], index: Index, options: Cont
         exact_names=options.exact_names,
         decay=decay,
         regularisation=regularisation,
-        inverse=Ridge(examples.gram).inverse(regularisation),
+        gram=examples.mentions.gram(),
         taught_ids=examples.taught_ids,
         taught=examples.taught,
         space_ids=[] if space is None else index.ids.all(),
@@ -59,7 +59,8 @@ def fit(model: Model, documents: Sequence[Document], index: Index, options: Cont
 def summary(model: Model) -> str:
     """What the model was fitted on, and with which setting."""
     settings = model.settings
-    sources = " and ".join(f"{settings[kind]:,} {kind}" for kind in ("mentions", "names") if settings[kind])
+    counts = {noun: settings[f"{noun}s"] for noun in ("mention", "name")}
+    sources = " and ".join(f"{n:,} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)
     chosen = " and ".join(f"{key} {settings[key]:g}" for key in Setting._fields if settings[key] is not None)
     return f"from {sources}, with {chosen}{' after cross-validation' if settings['cross_validation'] else ''}"
 

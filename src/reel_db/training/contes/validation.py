@@ -11,11 +11,11 @@ from reel_db.evaluation.wang import similarities
 from reel_db.linker.arrays import Bools, Floats, Ints, hashes
 from reel_db.linker.contes import concepts
 from reel_db.linker.contes.concepts import Space
-from reel_db.linker.contes.projection import Projection, blocks, cosines
+from reel_db.linker.contes.projection import Projection, Ridge, blocks, cosines
 from reel_db.linker.index import Index
 from reel_db.model import ConceptKey
 from reel_db.progress import progress
-from reel_db.training.contes.examples import Examples, Ridge
+from reel_db.training.contes.examples import Examples
 
 FOLDS = 5
 # The first of each is taken on a tie, and when too little can be held out. The paper's best decay is 0.6 to 0.7.
@@ -77,7 +77,7 @@ def _mention_folds(examples: Examples, budget: int, exact_names: bool) -> Iterat
     fold_of = np.unique(groups, return_inverse=True)[1] % FOLDS
     # A document's repeats of a mention would only add noise, and a name links alike under every setting.
     distinct = list({key: n for n, key in enumerate(zip(annotations.document.tolist(), forms, strict=True))}.values())
-    named = examples.name_forms.find(forms if exact_names else [])[0]
+    named = examples.names.by_form.find(forms if exact_names else [])[0]
     scored = _spread(np.setdiff1d(np.array(distinct, int), named), budget)
     for fold in np.unique(fold_of[scored]):
         held = np.flatnonzero(fold_of == fold)
@@ -91,7 +91,7 @@ def _synonym_folds(examples: Examples, index: Index, budget: int) -> Iterator[_F
     scored, targets = _spread(np.flatnonzero(index.name_kind > 0), budget), concepts.name_targets(index)
     for fold in range(min(FOLDS, len(scored))):
         held = scored[fold::FOLDS]
-        yield _Fold(examples.names.dense(held), targets[:, held], np.ones(len(held), bool))
+        yield _Fold(examples.names.terms.dense(held), targets[:, held], np.ones(len(held), bool))
 
 
 def _spread(rows: Ints, budget: int) -> Ints:
