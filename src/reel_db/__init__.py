@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError
 from reel_db.model import Concept, Document, Link, Mention, Relation
 from reel_db.options import FilePath, LinkOptions, several
+from reel_db.training.contes_options import ContesOptions
 
 if TYPE_CHECKING:
     from reel_db.api import ReelDB
@@ -14,6 +15,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Concept",
     "ConflictError",
+    "ContesOptions",
     "Document",
     "InputError",
     "Link",

@@ -1,15 +1,16 @@
 """The one entry object. The command line and the web service are thin layers over it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from reel_db import loaders, methods, related
-from reel_db.backends import Backend, select
+from reel_db.backends import Backend, Files, select
 from reel_db.documents import from_json, read_documents
 from reel_db.errors import ConflictError, InputError, NotFoundError
+from reel_db.files import check_writable
 from reel_db.identity import curie
 from reel_db.linker.index import Index, Indexes
 from reel_db.linker.method import Model
@@ -18,12 +19,18 @@ from reel_db.options import FilePath, LinkOptions, several
 from reel_db.running import stream
 from reel_db.running.job import Job, Recipe, Settings
 from reel_db.running.stream import OnError
+from reel_db.training.contes_options import ContesOptions
 from reel_db.training.model_file import model_version, read_model, write_model
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from reel_db.backends.stored import StoredBackend
     from reel_db.cypher import DocumentSummary, LinkCount, LoadReport, SynonymReport, UncertainLink
     from reel_db.evaluation import Evaluation
+    from reel_db.extraction import Extraction
+    from reel_db.linker.explain import Explanation
+    from reel_db.search import Hit
 
 # Linkers kept ready, for a service whose callers vary their options.
 KEPT_JOBS = 8
@@ -73,12 +80,25 @@ class ReelDB:
         return self._backend.catalog().ontologies
 
     def index(self, ontology: str) -> Index:
-        return self._indexes([ontology])[0]
+        return self.indexes(ontology)[0]
+
+    def indexes(self, ontology: str | Sequence[str] = ()) -> list[Index]:
+        """The name index of each ontology named, or of all."""
+        return [self._backend.index(info) for info in select(self._backend.catalog(), several(ontology))]
+
+    def search(self, query: str, ontology: str | Sequence[str] = (), limit: int = 10) -> list["Hit"]:
+        """Concepts by id, by name, by the beginnings of words in any order, or despite a typo; best first."""
+        from reel_db.search import search
+
+        return search(self.indexes(ontology), query, limit)
 
     def concepts(self, ontology: str, ids: str | Sequence[str]) -> list[Concept]:
         """Those of the ids that the ontology has, with their synonyms, definitions and parents."""
-        [info] = select(self._backend.catalog(), [ontology])
-        return self._backend.concepts(info.name, [curie(identifier) for identifier in several(ids)])
+        given = several(ids)
+        as_typed = self.index(ontology).numbers(given) >= 0
+        return self._backend.concepts(
+            ontology, [i if known else curie(i) for i, known in zip(given, as_typed, strict=True)]
+        )
 
     def link_count(self, ontology: str) -> "LinkCount":
         """How many automatic and how many curated links `drop` would delete."""
@@ -103,10 +123,32 @@ class ReelDB:
         self, relations: Iterable[Relation], source: str, ontology: str | Sequence[str] = ()
     ) -> related.RelationReport:
         """Store pairs under the name of their source, in place of what that source gave before."""
-        indexes = self._indexes(several(ontology))
+        indexes = self.indexes(ontology)
         pairs = RelationSet(source, several(ontology), tuple(relations))
         self._stored.store.save_relations(pairs)
         return related.report(pairs, indexes, self._stored.relate())
+
+    def extract_relations(
+        self, corpus: Corpus, gold: bool = False, annotate: bool = False, **options: Any
+    ) -> "Extraction":
+        """Link the corpus, find the pairs that it relates, and store those in place of what it gave before."""
+        from reel_db.extraction import extract
+
+        chosen = LinkOptions(**options)
+        link = None if gold else self.annotate_all if annotate else self.link_all
+        found = extract(_documents(corpus, raw_text=annotate), self.indexes(chosen.ontology), chosen, link)
+        if chosen.write and not isinstance(self._backend.location, Files):
+            found.stored = self.add_relations(found.relations, found.source, chosen.ontology)
+        return found
+
+    def train_relations(self, corpus: Corpus, out: FilePath, ontology: str | Sequence[str] = ()) -> Model:
+        """Write a model for `extract_relations`, learnt from gold ids and annotated relations."""
+        from reel_db.extraction import train
+
+        check_writable(Path(out))
+        model = train(_documents(corpus), self.indexes(ontology))
+        write_model(model, Path(out))
+        return model
 
     def relation_sets(self) -> list[RelationSet]:
         return self._backend.relation_sets()
@@ -119,15 +161,43 @@ class ReelDB:
 
     def link(self, document: Document | dict[str, Any] | Sequence[str], **options: Any) -> Document:
         """Link one document: a `Document`, its JSON, or just a list of mentions."""
-        documents = [document] if isinstance(document, Document) else from_json(_listed(document))
-        if len(documents) != 1:
-            raise InputError(f"`link` takes one document and was given {len(documents)}: use `link_all`.")
-        [linked] = self.link_all(documents, **options)
+        [linked] = self.link_all([_one(document)], **options)
         return linked
 
     def link_all(self, corpus: Corpus, on_error: OnError | None = None, **options: Any) -> Iterator[Document]:
         """Link files or documents as they stream by, in order. With `on_error`, a bad document stops nothing."""
         return self._run(corpus, on_error, LinkOptions(**options), annotate=False)
+
+    def link_table(
+        self,
+        frame: "DataFrame",
+        column: str,
+        document_column: str | None = None,
+        type_column: str | None = None,
+        **options: Any,
+    ) -> "DataFrame":
+        """A copy of the frame with each row's link. Rows that share a document help to disambiguate each other."""
+        from reel_db.frames import link_table
+
+        return link_table(partial(self.link_all, **options), frame, column, document_column, type_column)
+
+    def annotate(self, document: Document | dict[str, Any] | str, **options: Any) -> Document:
+        """Find the mentions in one document, or just its text, and link them."""
+        [found] = self.annotate_all([_one({"text": document} if isinstance(document, str) else document)], **options)
+        return found
+
+    def annotate_all(self, corpus: Corpus, on_error: OnError | None = None, **options: Any) -> Iterator[Document]:
+        """Like `link_all`, but each document's mentions are those found in its text."""
+        return self._run(corpus, on_error, LinkOptions(**options), annotate=True)
+
+    def explain(self, document: Document | dict[str, Any] | Sequence[str], **options: Any) -> list["Explanation"]:
+        """Each distinct mention's candidates, the names that matched, and their neighbours. Nothing is stored."""
+        from reel_db.linker.explain import explain
+
+        chosen = LinkOptions(**options)
+        job = self.job(chosen)
+        with job.lock:
+            return explain(job.linker, _one(document), chosen.min_score)
 
     def _run(self, corpus: Corpus, on_error: OnError | None, o: LinkOptions, annotate: bool) -> Iterator[Document]:
         settings = Settings(o.min_score, o.candidates, o.write, o.replace, o.jobs, o.cluster, annotate)
@@ -158,18 +228,18 @@ class ReelDB:
         ontology: str | None = None,
         method: str | None = None,
         curated: bool | None = None,
+        contes: ContesOptions | None = None,
     ) -> Model:
         """Write a model learnt from gold ids and from the stored decisions, which by default stand in for no corpus."""
         from reel_db.training import fitting
 
         name = methods.method_name(LinkOptions(method=method).method, ())
-        if not Path(out).absolute().parent.is_dir() or Path(out).is_dir():
-            raise InputError(f"Cannot write the model {out}: name a file in a folder that exists.")
+        check_writable(Path(out))
         documents = list(_documents(corpus))
         if curated or (curated is None and not documents and name != "contes"):
             documents += self.documents(curated_only=True)
-        index = fitting.choose_ontology(documents, self._indexes(several(ontology or ())))
-        model = fitting.fit(name, documents, index, self._backend.graph(Indexes([index])))
+        index = fitting.choose_ontology(documents, self.indexes(ontology or ()))
+        model = fitting.fit(name, documents, index, self._backend.graph(Indexes([index])), contes or ContesOptions())
         write_model(model, Path(out))
         return model
 
@@ -179,7 +249,11 @@ class ReelDB:
         """Score one method or several against the corpus's gold ids. Nothing is stored, and no document is changed."""
         from reel_db.evaluation import evaluate
 
-        documents, names, run = list(_documents(corpus)), several(method or ()), self.link_all
+        documents, names, run = (
+            list(_documents(corpus)),
+            several(method or ()),
+            self.annotate_all if annotate else self.link_all,
+        )
         return evaluate(documents, names, LinkOptions(**options), annotate, run, self.job, self.relation_sets())
 
     # Stored documents
@@ -216,18 +290,20 @@ class ReelDB:
         """Take a decision back. The mention is unlinked until the next run."""
         return self._stored.store.withdraw(document_id, mention, occurrence)
 
-    def _indexes(self, names: Sequence[str]) -> list[Index]:
-        return [self._backend.index(info) for info in select(self._backend.catalog(), names)]
-
     @property
     def _stored(self) -> "StoredBackend":
         return self._backend.stored()
 
 
-def _listed(document: dict[str, Any] | Sequence[str]) -> dict[str, Any]:
-    if isinstance(document, dict):
+def _one(document: Document | dict[str, Any] | Sequence[str]) -> Document:
+    if isinstance(document, Document):
         return document
-    return {"mentions": [document] if isinstance(document, str) else list(document)}
+    if not isinstance(document, dict):
+        document = {"mentions": [document] if isinstance(document, str) else list(document)}
+    found = from_json(document)
+    if len(found) != 1:
+        raise InputError(f"This takes one document and was given {len(found)}: use `link_all` or `annotate_all`.")
+    return found[0]
 
 
 def _documents(corpus: Corpus, on_error: OnError | None = None, raw_text: bool = False) -> Iterator[Document]:

@@ -4,7 +4,7 @@ import io
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO
@@ -35,6 +35,14 @@ def read_text(path: Path) -> Iterator[TextIO]:
     """Like `read_bytes`, as UTF-8. Line endings are left as they are, since offsets count them."""
     with read_bytes(path) as stream:
         yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+
+
+def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any long work, a path at which no file can be made, or which would destroy an input."""
+    if path.is_dir() or not path.absolute().parent.is_dir():
+        raise InputError(f"Cannot write {path}: name a file in a folder that exists.")
+    if path.is_file() and any(other.exists() and path.samefile(other) for other in inputs):
+        raise InputError(f"{path} is one of this command's inputs: write to another file.")
 
 
 @contextmanager

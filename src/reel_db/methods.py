@@ -10,10 +10,10 @@ from reel_db.linker import hierarchy
 from reel_db.linker.arrays import Bools
 from reel_db.linker.index import Index
 from reel_db.linker.method import Method, Model
-from reel_db.linker.pipeline import MethodFactory
 from reel_db.linker.reel import LINK_MODES, Reel
+from reel_db.options import METHODS
 
-DEFAULT_METHOD = "reel"
+DEFAULT_METHOD = "auto"
 
 
 def method_name(requested: str | None, models: Sequence[Model]) -> str:
@@ -25,23 +25,26 @@ def prepare(index: Index) -> None:
     _make(DEFAULT_METHOD, index, None, None)
 
 
-def method_factory(
-    name: str, indexes: Sequence[Index], models: Sequence[Model], branch: Sequence[str]
-) -> MethodFactory:
-    """A branch that is asked for wins over the one for the mention's type, and that over a model's."""
-    model_of = _assign(models, indexes)
-    asked = branch_heads(indexes, branch)
+class Setup:
+    """Which model and which branch apply to each ontology."""
 
-    def make(index: Index, type_heads: tuple[int, ...]) -> Method:
-        model = model_of.get(index)
-        learnt = index.resolve([model.branch]).get(model.branch) if model and name not in LINK_MODES else None
-        heads = asked[index] or type_heads or learnt
-        return _make(name, index, hierarchy.branch(index, np.array(heads)) if heads else None, model)
+    def __init__(self, method: str, indexes: Sequence[Index], models: Sequence[Model], branch: Sequence[str]) -> None:
+        self._method = method
+        self.model_of = _assign(models, indexes)
+        self._asked = _branch_heads(indexes, branch)
 
-    return make
+    def allowed(self, index: Index, type_heads: tuple[int, ...] = ()) -> Bools | None:
+        """A branch that is asked for wins over the one for the mention's type, and that over a model's."""
+        model = None if self._method in LINK_MODES else self.model_of.get(index)
+        learnt = index.resolve([model.branch]).get(model.branch) if model else None
+        heads = self._asked[index] or type_heads or learnt
+        return hierarchy.branch(index, np.array(heads)) if heads else None
+
+    def method(self, index: Index, type_heads: tuple[int, ...]) -> Method:
+        return _make(self._method, index, self.allowed(index, type_heads), self.model_of.get(index))
 
 
-def branch_heads(indexes: Sequence[Index], branch: Sequence[str]) -> dict[Index, list[int]]:
+def _branch_heads(indexes: Sequence[Index], branch: Sequence[str]) -> dict[Index, list[int]]:
     """The concepts that `branch` names, by id or by label, in each ontology."""
     heads: dict[Index, list[int]] = {index: [] for index in indexes}
     for head in branch:
@@ -61,12 +64,21 @@ def branch_heads(indexes: Sequence[Index], branch: Sequence[str]) -> dict[Index,
 def _make(name: str, index: Index, allowed: Bools | None, model: Model | None) -> Method:
     if name in LINK_MODES:
         return Reel(name, index, allowed, model)
-    raise InputError(f"The method {name} is not available yet: choose one of {', '.join(LINK_MODES)}.")
+    # Imported here, so that each method's start-up pays for no other.
+    if name == "contes":
+        from reel_db.linker.contes import Contes
+
+        return Contes(index, allowed, model)
+    from reel_db.linker.auto import Auto
+
+    return Auto(index, allowed, model)
 
 
 def _assign(models: Sequence[Model], indexes: Sequence[Index]) -> dict[Index, Model]:
     model_of: dict[Index, Model] = {}
     for model in models:
+        if model.method not in METHODS:
+            raise InputError(f"That model is for {model.method}, not for linking: give one that `reel-db train` made.")
         fitting = [index for index in indexes if model.fits(index)]
         if not fitting:
             raise InputError(

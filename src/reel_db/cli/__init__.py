@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from reel_db import __version__
-from reel_db.cli import browse, db, evaluate, linking, ontologies, relations, train
+from reel_db.cli import browse, db, evaluate, explain, extract, linking, ontologies, relations, serve, train
 from reel_db.cli.output import Messages, say
 from reel_db.errors import ReelError
 
@@ -17,11 +17,16 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=N
 app.command()(ontologies.load)
 app.command("list")(ontologies.list_ontologies)
 app.command()(ontologies.drop)
-app.command()(linking.link)
+app.command("link")(linking.link)
+app.command("annotate")(linking.annotate)
+app.command()(explain.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
 app.command()(linking.export)
 app.command()(browse.browse)
+app.command()(serve.serve)
+relations.app.command()(extract.extract)
+relations.app.command()(extract.train)
 app.add_typer(relations.app, name="relations")
 app.add_typer(db.app, name="db")
 

@@ -63,6 +63,10 @@ class Linking:
     def connect(self) -> "ReelDB":
         return connect(self.ontology_file, self.relations)
 
+    def files(self) -> list[Path]:
+        """The files that these options read, which no output may replace."""
+        return [*(self.model or ()), *(self.ontology_file or ()), *(self.relations or ())]
+
     def options(self, **more: Any) -> dict[str, Any]:
         """The keyword arguments for `ReelDB`'s methods, checked before any server is started."""
         shared = {field.name: getattr(self, field.name, None) for field in fields(reel_db.LinkOptions)}

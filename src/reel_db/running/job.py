@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from reel_db import methods
 from reel_db.backends import Backend
@@ -12,6 +13,9 @@ from reel_db.linker.method import Model
 from reel_db.linker.pipeline import Linker
 from reel_db.model import Document, OntologyInfo
 from reel_db.training.model_file import ModelVersion
+
+if TYPE_CHECKING:
+    from reel_db.annotation import Annotator
 
 Refusals = dict[int, str]  # why documents were not stored, by their place in the batch
 Pending = Callable[[], Refusals]  # waits until a batch is linked and stored
@@ -49,17 +53,26 @@ class Job:
         self.recipe = recipe
         # A method keeps a memo, and gains nothing from a second thread.
         self.lock = threading.RLock()
+        self._indexes = Indexes(map(backend.index, recipe.ontologies))
+        self._setup = methods.Setup(recipe.method, self._indexes.each, recipe.models, recipe.branch)
+        self.linker = Linker(
+            self._indexes, backend.graph(self._indexes), self._setup.method, backend.coherence(recipe.ppr)
+        )
 
     @cached_property
-    def linker(self) -> Linker:
-        recipe = self.recipe
-        indexes = Indexes(map(self.backend.index, recipe.ontologies))
-        make_method = methods.method_factory(recipe.method, indexes.each, recipe.models, recipe.branch)
-        return Linker(indexes, self.backend.graph(indexes), make_method, self.backend.coherence(recipe.ppr))
+    def _annotator(self) -> "Annotator":
+        from reel_db.annotation import Annotator
+
+        allowed = {index: self._setup.allowed(index) for index in self._indexes.each}
+        return Annotator(self._indexes, self._setup.model_of, allowed)
 
     def link(self, documents: Sequence[Document], settings: Settings) -> None:
         with self.lock:
+            if settings.annotate:
+                self._annotator.find(documents)
             self.linker.link(documents, settings.min_score, settings.candidates)
+        for document in documents if settings.annotate else ():
+            document.mentions = [mention for mention in document.mentions if mention.links]
 
     def write(self, documents: list[Document], settings: Settings) -> Refusals:
         if not settings.write:

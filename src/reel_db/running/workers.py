@@ -39,7 +39,6 @@ class Workers(NamedTuple):
 
 @contextmanager
 def connect(job: Job, settings: Settings) -> Iterator[Workers]:
-    job.linker  # noqa: B018 - bad options fail here, and local workers find the index built
     plan = Plan(job.backend.location, job.recipe, settings)
     with (_cluster if settings.cluster else _local)(plan) as (submit, count, lost):
 

@@ -7,7 +7,8 @@ from reel_db.linker.graph import Graph
 from reel_db.linker.index import Index
 from reel_db.linker.method import Model
 from reel_db.model import Document
-from reel_db.training import corpus
+from reel_db.training import auto, contes, corpus
+from reel_db.training.contes_options import ContesOptions
 
 
 def choose_ontology(documents: Sequence[Document], indexes: Sequence[Index]) -> Index:
@@ -19,9 +20,13 @@ def choose_ontology(documents: Sequence[Document], indexes: Sequence[Index]) -> 
     return fitting[0]
 
 
-def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph) -> Model:
-    documents = corpus.annotated(documents, index)
-    model = corpus.base_model(method, documents, index)
-    if not model.counts:
+def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph, options: ContesOptions) -> Model:
+    own = corpus.annotated(documents, index)
+    model = corpus.base_model(method, own, index)
+    if method == "contes":  # which can also learn from the ontology's labels alone
+        contes.fit(model, own, index, options)
+    elif not model.counts and not any(mention.curated for document in own for mention in document.mentions):
         raise InputError(f"No mention has a gold id of {index.info.name}: give an annotated corpus for this ontology.")
+    elif method == "auto":
+        auto.fit(model, own, index, graph)
     return model
