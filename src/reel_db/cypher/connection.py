@@ -1,0 +1,172 @@
+"""The driver: round trips, transactions, retries, locks, and its errors as sentences."""
+
+import logging
+import random
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired, TransientError
+
+from reel_db.errors import ServerError
+
+T = TypeVar("T")
+Rows = list[list[Any]]
+Run = Callable[..., Rows]  # run(statement, **parameters)
+
+PATIENCE = 60.0  # seconds to ride out a restart; Neo4j needs about 20 after kill -9
+CONNECT_TIMEOUT = 5.0  # a server that is up answers at once
+LOCK_TIMEOUT = 300.0  # the longest that a machine which vanished without closing its socket blocks the others
+QUIET_WAIT = 2.0  # a longer wait is explained to the user
+BATCH = 10_000  # rows in a transaction: large enough to amortise the commit, and far below the smallest heap
+
+# A uniqueness constraint makes a second CREATE of the key wait for the first transaction, which never commits.
+LOCK = "CREATE (:ReelDB {reel_key: 'lock ' + $name})"
+
+log = logging.getLogger(__name__)
+# The driver logs each lost connection, which Python would print beside our own sentence.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+def batches(rows: Sequence[T], size: int = BATCH) -> Iterator[Sequence[T]]:
+    return (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+class Connection:
+    """A thread-safe pool of connections to one database. Whatever it is asked to run must be safe to run twice."""
+
+    def __init__(self, uri: str, username: str, password: str, database: str | None) -> None:
+        self.uri, self._username, self._database = uri, username, database or None
+        self.patience = 0.0  # until the server has answered once, a failure is a wrong address, not a restart
+        self._in_attempt = threading.local()
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                uri,
+                auth=(username, password),
+                connection_timeout=CONNECT_TIMEOUT,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (DriverError, ValueError) as error:
+            raise ServerError(f"{uri!r} is not a Neo4j address: set NEO4J_URI like bolt://localhost:7687.") from error
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def greet(self, statement: str) -> tuple[str, Rows]:
+        """Run a first statement, and return the server's name ("Neo4j/5.26.30") with its rows."""
+
+        def attempt() -> tuple[str, Rows]:
+            with self._session() as session:
+                result = session.run(statement)
+                rows = result.values()
+                return result.consume().server.agent, rows
+
+        return self.retrying(attempt)
+
+    def run(self, statement: str, /, **parameters: Any) -> Rows:
+        """Run one statement as its own transaction, in one round trip."""
+
+        def attempt() -> Rows:
+            with self._session() as session:
+                return session.run(statement, parameters).values()
+
+        return self.retrying(attempt)
+
+    def transact(self, work: Callable[[Run], T]) -> T:
+        """Commit all the statements that `work` runs, or none."""
+
+        def attempt() -> T:
+            with self._session() as session, session.begin_transaction() as transaction:
+                return work(lambda statement, **parameters: transaction.run(statement, parameters).values())
+
+        return self.retrying(attempt)
+
+    def exclusively(self, name: str, work: Callable[[], T]) -> T:
+        """Do a job of many transactions while no other process does one of that name. The lock dies with its holder."""
+
+        def attempt() -> T:
+            with self._lock(name):
+                return work()
+
+        return self.retrying(attempt)
+
+    def retrying(self, work: Callable[[], T]) -> T:
+        """Repeat `work` after a deadlock or a lost connection. Where calls nest, the outermost starts over."""
+        if getattr(self._in_attempt, "active", False):
+            return work()
+        self._in_attempt.active = True
+        try:
+            return self._repeat(work)
+        finally:
+            self._in_attempt.active = False
+
+    def _repeat(self, work: Callable[[], T]) -> T:
+        failed_at, pause, explained = None, 0.01, False
+        while True:
+            try:
+                return work()
+            except (Neo4jError, DriverError) as error:
+                failed_at = failed_at or time.monotonic()
+                waited = time.monotonic() - failed_at
+                passing = _is_passing(error) and (self.patience or _is_collision(error))
+                if not passing or waited > (self.patience or PATIENCE):
+                    raise ServerError(self._sentence(error)) from error
+                if waited > QUIET_WAIT and not explained and not _is_collision(error):
+                    log.warning("Neo4j at %s stopped answering: waiting up to %.0f s for it.", self.uri, self.patience)
+                    explained = True
+            time.sleep(pause * random.uniform(0.5, 1.5))  # jitter parts two writers that collided
+            pause = min(2 * pause, 1.0)
+
+    def _session(self) -> neo4j.Session:
+        bookmarks = self._driver.execute_query_bookmark_manager  # on a cluster, each session sees the earlier writes
+        return self._driver.session(database=self._database, fetch_size=-1, bookmark_manager=bookmarks)
+
+    @contextmanager
+    def _lock(self, name: str) -> Iterator[None]:
+        notice = threading.Timer(QUIET_WAIT, log.warning, ["Waiting for another process to finish with %s.", name])
+        notice.daemon = True
+        session = self._session()
+        try:
+            notice.start()
+            session.begin_transaction(timeout=LOCK_TIMEOUT).run(LOCK, name=name).consume()
+            notice.cancel()
+            yield
+        finally:
+            notice.cancel()
+            with suppress(Neo4jError, DriverError):  # a lock that timed out is released already
+                session.close()
+
+    def _sentence(self, error: Neo4jError | DriverError) -> str:
+        code, server = _code(error), f"Neo4j at {self.uri}"
+        detail = str(getattr(error, "message", None) or error).strip().partition("\n")[0].rstrip(".")
+        if isinstance(error, AuthError) or code.endswith("AuthenticationRateLimit"):
+            return f"{server} refused the login of {self._username!r}: check NEO4J_USERNAME and NEO4J_PASSWORD."
+        if isinstance(error, DriverError):
+            return f"{server} does not answer: start it, or correct NEO4J_URI, and run the command again."
+        if code.endswith("DatabaseNotFound"):
+            return f"{server} has no database named {self._database!r}: correct NEO4J_DATABASE."
+        if "OutOfMemory" in code or "MemoryLimit" in code:
+            return f"{server} ran out of memory: give it a larger heap and run the command again."
+        if "No space left" in detail or code.endswith(("TransactionLogError", "TransactionCommitFailed")):
+            return f"{server} cannot write, as when its disk is full: free some space, restart it and run this again."
+        return f"{server} failed ({detail}): see its log, and run the command again."
+
+
+def _code(error: Exception) -> str:
+    return str(getattr(error, "code", ""))
+
+
+def _is_collision(error: Exception) -> bool:
+    """Whether another transaction got in the way: by a lock, or by deleting what this one had found."""
+    return _code(error).endswith(("DeadlockDetected", "EntityNotFound", "Outdated"))
+
+
+def _is_passing(error: Exception) -> bool:
+    if "Memory" in _code(error):
+        return False
+    stopping = _code(error).endswith(("Terminated", "LockClientStopped", "DatabaseUnavailable"))
+    return stopping or _is_collision(error) or isinstance(error, ServiceUnavailable | SessionExpired | TransientError)

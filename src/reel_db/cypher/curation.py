@@ -1,0 +1,86 @@
+"""Curators' decisions, and the queue of links to review."""
+
+from typing import NamedTuple
+
+from reel_db.cypher.connection import Connection, Run
+from reel_db.cypher.documents import LOCK_DOCUMENTS, REFRESH_LOWEST_SCORE, not_stored, places, read_stored
+from reel_db.cypher.schema import concept_key
+from reel_db.errors import NotFoundError
+from reel_db.model import ConceptKey, Link, Mention
+
+SET_DECISION = """
+MATCH (m) WHERE elementId(m) = $element
+SET m.curated = $curated
+FOREACH (old IN [(m)-[l:LINKED_TO]->() WHERE l.reel_rank IS NOT NULL | l] | DELETE old)
+WITH m
+UNWIND range(0, size($keys) - 1) AS rank
+MATCH (c:Concept {reel_key: $keys[rank]})
+MATCH (o:Ontology {reel_key: c.ontology}) WHERE o.ready
+CREATE (m)-[:LINKED_TO {score: 1.0, method: 'curator', curated: true, decided: datetime(), reel_rank: rank}]->(c)
+RETURN rank, c.name"""
+
+REFRESH = f"""
+MATCH (d:Document {{reel_key: $id}})
+SET d.reel_curated = CASE WHEN EXISTS {{ (d)-[:HAS_MENTION]->(m) WHERE m.curated }} THEN true END
+{REFRESH_LOWEST_SCORE}"""
+
+# The n least certain links all lie in the n documents whose least certain link is lowest.
+DOUBTFUL_DOCUMENTS = """
+MATCH (d:Document) WHERE d.reel_lowest_score IS NOT NULL
+WITH d ORDER BY d.reel_lowest_score LIMIT $limit
+RETURN collect(d.id)"""
+
+
+class UncertainLink(NamedTuple):
+    document_id: str
+    mention: Mention
+    link: Link
+    occurrence: int  # what `curate` needs to tell apart equal mentions that have no offsets
+
+
+def decide(
+    connection: Connection, document_id: str, mention: Mention, occurrence: int, concepts: list[ConceptKey] | None
+) -> Mention:
+    """Store a decision, or withdraw it where `concepts` is None, and return the mention as it now is."""
+    place = next(places([mention]))
+    if place[1] is None and place[3] is None:
+        place = (*place[:4], occurrence)
+    chosen = list(dict.fromkeys(concepts or ()))
+
+    def work(run: Run) -> Mention:
+        run(LOCK_DOCUMENTS, ids=[document_id])
+        document = read_stored(run, [document_id]).get(document_id)
+        if document is None:
+            raise not_stored(document_id)
+        if place not in document.mentions:
+            raise NotFoundError(
+                f"Document {document_id!r} has no mention {mention.text!r} at that place: "
+                "give its text and offsets as they are stored."
+            )
+        stored = document.mentions[place]
+        if concepts is None and not stored.mention.curated:
+            return stored.mention
+        keys = [concept_key(*concept) for concept in chosen]
+        curated = None if concepts is None else True
+        names = {row[0]: row[1] for row in run(SET_DECISION, element=stored.element, keys=keys, curated=curated)}
+        for rank, (ontology, concept_id) in enumerate(chosen):
+            if rank not in names:
+                raise NotFoundError(f"No concept {concept_id!r} is loaded in {ontology!r}: choose one that is.")
+        run(REFRESH, id=document_id)
+        stored.mention.links = [Link(key.id, names[rank], key.ontology, 1.0) for rank, key in enumerate(chosen)]
+        stored.mention.curated = bool(curated)
+        return stored.mention
+
+    return connection.transact(work)
+
+
+def uncertain_links(connection: Connection, limit: int) -> list[UncertainLink]:
+    [[ids]] = connection.run(DOUBTFUL_DOCUMENTS, limit=limit)
+    found = [
+        UncertainLink(document.id, stored.mention, link, place[4])
+        for document in read_stored(connection.run, ids).values()
+        for place, stored in document.mentions.items()
+        if not stored.mention.curated
+        for link in stored.mention.links
+    ]
+    return sorted(found, key=lambda entry: (entry.link.score, entry.document_id))[:limit]

@@ -1,0 +1,101 @@
+"""What a new release of an ontology changes in the stored one. Pure logic: `ontologies` runs the statements."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from reel_db.cypher.concepts import StoredConcept
+from reel_db.errors import ConflictError
+from reel_db.identity import digest
+from reel_db.model import Concept
+
+Edge = tuple[str, str, str]  # type, start id, end id
+
+
+class Release:
+    """The concepts of a file, ready to be compared with stored ones."""
+
+    def __init__(self, concepts: list[Concept]) -> None:
+        self.concepts = {concept.id: concept for concept in concepts}
+
+    def edges(self) -> Iterable[Edge]:
+        """Each edge whose two ends are in the file, once."""
+        for concept in self.concepts.values():
+            stated = [("IS_A", parent) for parent in concept.parents] + list(concept.relations)
+            yield from ((kind, concept.id, end) for kind, end in dict.fromkeys(stated) if end in self.concepts)
+
+    def refuse_if_unrelated(self, name: str, stored: Iterable[StoredConcept]) -> None:
+        live = [old.concept for old in stored if not old.concept.obsolete]
+        dropped = sum(old.id not in self.concepts for old in live)
+        renamed = sum(old.id in self.concepts and not same_meaning(old, self.concepts[old.id]) for old in live)
+        if 2 * (dropped + renamed) > len(live):
+            raise ConflictError(
+                f"This file would drop {dropped:,} and rename {renamed:,} of the {len(live):,} concepts stored as "
+                f"{name!r}: load it under another --name, or give --replace to put it in their place."
+            )
+
+    def displaced(self, stored: Iterable[StoredConcept]) -> dict[str, StoredConcept]:
+        """By id, the stored concepts whose id now means something else, each under the id that it retires to."""
+        by_name = _owners((concept.name.casefold(), concept.id) for concept in self._live())
+        found = {}
+        for old in stored:
+            concept, new = old.concept, self.concepts.get(old.concept.id)
+            namesakes = by_name.get(concept.name.casefold(), [concept.id])
+            if new and concept.name and not (same_meaning(concept, new) and (new.obsolete or new.id in namesakes)):
+                retired = replace(concept, id=f"{concept.id}@{digest(concept.name)[:6]}", obsolete=True, replaced_by=())
+                found[concept.id] = StoredConcept(retired, True, old.added)
+        return found
+
+    def successors(self, ended: list[Concept], by_name: bool) -> dict[str, str]:
+        """The live concept that each vanished or obsolete one became, where the release names exactly one.
+
+        With `by_name`, ids are not trusted to have kept their meaning, so a concept of the same name comes first.
+        """
+        if not ended:
+            return {}
+        merged_into = _owners((alt_id, concept.id) for concept in self._live() for alt_id in concept.alt_ids)
+        namesakes = _owners((concept.name.casefold(), concept.id) for concept in self._live()) if by_name else {}
+        found = {}
+        for old in ended:
+            heirs = namesakes.get(old.name.casefold()) or self._heirs(old.id, merged_into)
+            if len(heirs) == 1:
+                found[old.id] = heirs[0]
+        return found
+
+    def _live(self) -> Iterable[Concept]:
+        return (concept for concept in self.concepts.values() if not concept.obsolete)
+
+    def _heirs(self, concept_id: str, merged_into: dict[str, list[str]]) -> list[str]:
+        """Follow replaced_by and alt ids to live concepts, through any chain or cycle of obsolete ones."""
+        heirs, seen, pending = [], {concept_id}, [concept_id]
+        while pending:
+            current = pending.pop()
+            concept = self.concepts.get(current)
+            if concept and not concept.obsolete:
+                heirs.append(current)
+                continue
+            following = set((concept and concept.replaced_by) or merged_into.get(current, ())) - seen
+            seen |= following
+            pending += following
+        return heirs
+
+
+def same_meaning(old: Concept, new: Concept) -> bool:
+    """Whether one's name is still a name of the other. Obsolete terms lose their name, or get a prefix to it."""
+    if old.name == new.name or not old.name:
+        return True
+    if new.obsolete and (not new.name or old.name.casefold() in new.name.casefold()):
+        return True
+    return old.name.casefold() in _names(new) or new.name.casefold() in _names(old)
+
+
+def _names(concept: Concept) -> set[str]:
+    return {concept.name.casefold(), *(synonym.text.casefold() for synonym in concept.synonyms)}
+
+
+def _owners(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    owners = defaultdict(list)
+    for label, concept_id in pairs:
+        if label:
+            owners[label].append(concept_id)
+    return owners
