@@ -2,14 +2,13 @@
 
 import re
 import shutil
-from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
+from support import DOC, MINI, run
 
 from reel_db.cli import browse
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
@@ -39,11 +38,11 @@ def test_the_password_of_a_users_own_server_is_not_printed(opened, clean_neo4j, 
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on the PATH")
-def test_the_ready_queries_draw_named_nodes_and_nothing_leaves_loopback(opened, command, capsys, tmp_path):
+def test_the_ready_queries_draw_named_nodes_and_nothing_leaves_loopback(opened, capsys, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
-    assert command("load", EXAMPLES / "mini.obo").returncode == 0
-    assert command("link", EXAMPLES / "doc.json", "--method", "string").returncode == 0
+    run("load", MINI)
+    run("link", DOC, "--method", "string")
     browse.browse()
     printed = capsys.readouterr().out
     queries = re.findall(r"^MATCH .*", printed, re.MULTILINE)

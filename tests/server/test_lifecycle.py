@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
+from support import cypher, run
 
 from reel_db.errors import ServerError
 from reel_db.server import jars, java, lifecycle, locate
@@ -12,74 +13,74 @@ from reel_db.server import jars, java, lifecycle, locate
 NOTES = "MATCH (n:Note) RETURN n.text ORDER BY n.text"
 
 
-def test_two_first_commands_share_a_server_that_a_backup_brings_back(new_home, command, query, tmp_path):
+def test_two_first_commands_share_a_server_that_a_backup_brings_back(new_home, tmp_path):
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda _: command("db", "env"), range(2)))
+        runs = list(pool.map(lambda _: run("db", "env"), range(2)))
     assert runs[0].stdout == runs[1].stdout
-    assert sorted("reel-db db stop" in run.stderr for run in runs) == [False, True]
+    assert sorted("reel-db db stop" in done.stderr for done in runs) == [False, True]
     address = locate(start=False)
-    query(address, "CREATE (:Note {text: 'backed up'})")
+    cypher(address, "CREATE (:Note {text: 'backed up'})")
 
-    assert command("db", "stop").stdout.strip() == "Neo4j has stopped."
-    assert command("db", "backup", tmp_path).returncode == 0
+    assert run("db", "stop").stdout.strip() == "Neo4j has stopped."
+    run("db", "backup", tmp_path)
     [dump] = tmp_path.glob("reel-db-*.dump")
     new_home.data.rename(tmp_path / "lost")
-    assert command("db", "restore", dump).returncode == 0
-    assert query(locate(), NOTES) == [["backed up"]]
+    run("db", "restore", dump)
+    assert cypher(locate(), NOTES) == [["backed up"]]
 
 
 @pytest.mark.slow
-def test_a_killed_server_comes_back_whole_and_can_be_backed_up(new_home, command, query, tmp_path):
+def test_a_killed_server_comes_back_whole_and_can_be_backed_up(new_home, tmp_path):
     for text in ("first", "second"):
-        query(locate(), f"CREATE (:Note {{text: '{text}'}})")
+        cypher(locate(), f"CREATE (:Note {{text: '{text}'}})")
         server = java.find(new_home)
         server.kill()
         server.wait()
     assert (new_home.path / "run" / "neo4j.pid").exists()
-    assert "stopped" in command("db", "status").stdout
-    assert command("db", "backup", tmp_path / "graph.dump").returncode == 0
-    assert command("db", "restore", tmp_path / "graph.dump").returncode == 0
-    assert query(locate(), NOTES) == [["first"], ["second"]]
+    assert "stopped" in run("db", "status").stdout
+    run("db", "backup", tmp_path / "graph.dump")
+    run("db", "restore", tmp_path / "graph.dump")
+    assert cypher(locate(), NOTES) == [["first"], ["second"]]
 
 
 @pytest.mark.slow
-def test_a_restore_under_a_running_server_can_be_undone(new_home, command, query, tmp_path):
-    query(locate(), "CREATE (:Note {text: 'before'})")
+def test_a_restore_under_a_running_server_can_be_undone(new_home, tmp_path):
+    cypher(locate(), "CREATE (:Note {text: 'before'})")
     dump = tmp_path / "graph.dump"
-    assert command("db", "backup", dump).returncode == 0
-    query(locate(start=False), "CREATE (:Note {text: 'since'})")
+    run("db", "backup", dump)
+    cypher(locate(start=False), "CREATE (:Note {text: 'since'})")
     whole = dump.read_bytes()
     middle = len(whole) // 2
     for damaged in (whole[:-3], whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]):
         (tmp_path / "damaged.dump").write_bytes(damaged)
-        assert "the graph is unchanged" in command("db", "restore", tmp_path / "damaged.dump").stderr
+        assert "the graph is unchanged" in run("db", "restore", tmp_path / "damaged.dump", status=1).stderr
 
-    printed = command("db", "restore", dump).stdout
-    assert query(locate(start=False), NOTES) == [["before"]]
+    printed = run("db", "restore", dump).stdout
+    assert cypher(locate(start=False), NOTES) == [["before"]]
 
     [aside] = new_home.path.glob("data-before-*")
     assert str(aside) in printed
     lifecycle.stop(new_home)
     new_home.data.rename(tmp_path / "restored")
     aside.rename(new_home.data)
-    assert query(locate(), NOTES) == [["before"], ["since"]]
+    assert cypher(locate(), NOTES) == [["before"], ["since"]]
 
 
 @pytest.mark.slow
-def test_a_lost_password_is_replaced_and_the_graph_kept(new_home, query):
+def test_a_lost_password_is_replaced_and_the_graph_kept(new_home):
     old = locate()
-    query(old, "CREATE (:Note {text: 'kept'})")
+    cypher(old, "CREATE (:Note {text: 'kept'})")
     new_home.login_file.write_text("")
     with pytest.raises(ServerError, match="delete it"):
         locate()
     new_home.login_file.unlink()
     lifecycle.stop(new_home)
     assert locate().password != old.password
-    assert query(locate(), NOTES) == [["kept"]]
+    assert cypher(locate(), NOTES) == [["kept"]]
 
 
 @pytest.mark.slow
-def test_a_port_taken_during_the_start_is_given_up(new_home, query, monkeypatch):
+def test_a_port_taken_during_the_start_is_given_up(new_home, monkeypatch):
     launch, taken = java.launch, []
     with ExitStack() as held:
 
@@ -90,7 +91,7 @@ def test_a_port_taken_during_the_start_is_given_up(new_home, query, monkeypatch)
             return launch(home, installed)
 
         monkeypatch.setattr(java, "launch", launch_too_late)
-        assert query(locate(), "RETURN 1") == [[1]]
+        assert cypher(locate(), "RETURN 1") == [[1]]
     assert new_home.login().bolt_port != taken[0]
 
 

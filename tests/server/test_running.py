@@ -7,6 +7,7 @@ import sys
 import neo4j
 import psutil
 import pytest
+from support import cypher, run
 
 from reel_db.errors import ServerError
 from reel_db.server import java, lifecycle, locate
@@ -29,20 +30,19 @@ def test_the_password_is_private(test_home, neo4j_address):
     assert neo4j_address.password not in str([server.cmdline(), server.environ(), test_home.output()])
 
 
-def test_the_factory_password_is_refused(neo4j_address, query):
+def test_the_factory_password_is_refused(neo4j_address):
     with pytest.raises(neo4j.exceptions.AuthError):
-        query(dataclasses.replace(neo4j_address, password="neo4j"), "RETURN 1")
+        cypher(dataclasses.replace(neo4j_address, password="neo4j"), "RETURN 1")
 
 
-def test_a_wrong_password_ends_in_one_sentence(neo4j_address, command):
-    done = command("list", NEO4J_URI=neo4j_address.uri, NEO4J_PASSWORD="mistyped")
-    assert done.returncode == 1
+def test_a_wrong_password_ends_in_one_sentence(neo4j_address):
+    done = run("list", NEO4J_URI=neo4j_address.uri, NEO4J_PASSWORD="mistyped", status=1)
     assert "NEO4J_PASSWORD" in done.stderr
     assert len(done.stderr.splitlines()) == 1
 
 
-def test_it_has_gds(neo4j_address, query):
-    assert query(neo4j_address, "SHOW PROCEDURES YIELD name WHERE name = 'gds.pageRank.stream' RETURN count(*)") == [
+def test_it_has_gds(neo4j_address):
+    assert cypher(neo4j_address, "SHOW PROCEDURES YIELD name WHERE name = 'gds.pageRank.stream' RETURN count(*)") == [
         [1]
     ]
 
@@ -55,14 +55,14 @@ def test_finding_it_is_quiet_and_imports_nothing_heavy():
     assert (done.stdout.strip(), done.stderr) == ("set()", "")
 
 
-def test_env_and_status_describe_it(test_home, command):
+def test_env_and_status_describe_it(test_home):
     address = locate(start=False)
-    assert command("db", "env").stdout.splitlines() == [
+    assert run("db", "env").stdout.splitlines() == [
         f"NEO4J_URI={address.uri}",
         "NEO4J_USERNAME=neo4j",
         f"NEO4J_PASSWORD={address.password}",
     ]
-    status = command("db", "status").stdout
+    status = run("db", "status").stdout
     assert f"running (pid {java.find(test_home).pid})" in status
     assert address.password not in status
 
@@ -74,16 +74,15 @@ def test_a_server_on_another_machine_is_left_alone(test_home, monkeypatch):
         lifecycle.stop(test_home)
 
 
-def test_a_backup_overwrites_nothing_unasked(command, tmp_path):
+def test_a_backup_overwrites_nothing_unasked(tmp_path):
     (earlier := tmp_path / "graph.dump").write_text("last month")
-    assert "--replace" in command("db", "backup", earlier).stderr
+    assert "--replace" in run("db", "backup", earlier, status=1).stderr
     assert earlier.read_text() == "last month"
 
 
-def test_restoring_what_is_no_backup_disturbs_nothing(test_home, command, tmp_path):
+def test_restoring_what_is_no_backup_disturbs_nothing(test_home, tmp_path):
     (wrong := tmp_path / "notes.txt").write_text("not a backup")
     server = java.find(test_home)
-    done = command("db", "restore", wrong)
-    assert done.returncode == 1
+    done = run("db", "restore", wrong, status=1)
     assert "the graph is unchanged" in done.stderr
     assert java.find(test_home) == server

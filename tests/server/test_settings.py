@@ -3,9 +3,9 @@
 import shutil
 import socket
 import subprocess
-from pathlib import Path
 
 import pytest
+from support import ROOT, run
 
 from reel_db.errors import ServerError
 from reel_db.server import Address, config, locate
@@ -20,24 +20,23 @@ def test_neo4j_uri_wins_and_starts_nothing(new_home, monkeypatch):
     assert not new_home.path.exists()
 
 
-def test_asking_about_a_server_creates_none(new_home, command):
+def test_asking_about_a_server_creates_none(new_home):
     with pytest.raises(ServerError, match="reel-db db start"):
         locate(start=False)
-    assert "stopped" in command("db", "status").stdout
-    assert "not running" in command("db", "stop").stdout
-    assert "no graph" in command("db", "backup", "graph.dump").stderr
+    assert "stopped" in run("db", "status").stdout
+    assert "not running" in run("db", "stop").stdout
+    assert "no graph" in run("db", "backup", "graph.dump", status=1).stderr
     assert not new_home.path.exists()
 
 
-def test_env_quotes_for_the_shell(command):
-    printed = command("db", "env", NEO4J_URI="bolt://127.0.0.1:1", NEO4J_PASSWORD="a $b").stdout
+def test_env_quotes_for_the_shell():
+    printed = run("db", "env", NEO4J_URI="bolt://127.0.0.1:1", NEO4J_PASSWORD="a $b").stdout
     assert printed.splitlines() == ["NEO4J_URI=bolt://127.0.0.1:1", "NEO4J_USERNAME=neo4j", "NEO4J_PASSWORD='a $b'"]
 
 
 @pytest.mark.parametrize("action", ["backup", "restore"])
-def test_backups_are_refused_while_another_server_is_in_use(new_home, command, action):
-    done = command("db", action, "graph.dump", NEO4J_URI="bolt://127.0.0.1:1")
-    assert done.returncode == 1
+def test_backups_are_refused_while_another_server_is_in_use(new_home, action):
+    done = run("db", action, "graph.dump", NEO4J_URI="bolt://127.0.0.1:1", status=1)
     assert "does not manage" in done.stderr
 
 
@@ -59,7 +58,7 @@ def test_a_home_that_cannot_be_made_is_named(tmp_path, monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("docker-compose"), reason="docker-compose is not on the PATH")
 def test_compose_needs_a_password_and_publishes_on_loopback(monkeypatch):
-    check = ["docker-compose", "-f", Path(__file__).parents[2] / "docker-compose.yml", "config"]
+    check = ["docker-compose", "-f", ROOT / "docker-compose.yml", "config"]
     assert "set NEO4J_PASSWORD" in subprocess.run(check, capture_output=True, text=True).stderr
     monkeypatch.setenv("NEO4J_PASSWORD", "a long password")
     resolved = subprocess.check_output(check, text=True)
