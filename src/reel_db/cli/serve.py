@@ -1,0 +1,47 @@
+"""The command that runs the HTTP service."""
+
+from typing import Annotated
+
+from typer import Option
+
+from reel_db.cli.options import Linking, Method, with_linking
+from reel_db.cli.output import say
+from reel_db.errors import InputError, require
+
+
+@with_linking
+def serve(
+    linking: Linking,
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a token.")] = "127.0.0.1",
+    token: Annotated[
+        str | None,
+        Option(metavar="SECRET", envvar="REEL_DB_TOKEN", help="What callers must send; safer as the setting."),
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        Option(metavar="URL", help="A page that may reconcile; repeatable. Default: OpenRefine's, on port 3333."),
+    ] = None,
+    method: Method = None,
+) -> None:
+    """Serve the curators' page, the HTTP API and OpenRefine's reconciliation. The options are requests' defaults."""
+    for module in ("fastapi", "fastapi_offline", "uvicorn"):
+        require(module, "serve")
+    from reel_db.web import guard, listening
+    from reel_db.web.app import create_app
+    from reel_db.web.service import Service
+
+    options = linking.options(method=method)
+    if linking.jobs > 1 or linking.cluster:
+        raise InputError("The service links in its own process: leave out --jobs and --cluster, which are for `link`.")
+    origins = [listening.origin(given) for given in allow_origin or guard.OPENREFINE]
+    with listening.listen(host, port, token) as listener, linking.connect() as db:
+        service = Service(db, options, has_graph=not linking.ontology_file)
+        if db.ontologies():
+            service.warm()
+        else:
+            say("No ontology is loaded yet: run `reel-db load FILE`, and the service will use it.")
+        app, url = create_app(service, token, origins), listening.url(listener)
+        say(f"Serving the page at {url}/ and the API's manual at {url}/docs until Ctrl+C.")
+        say(f"For OpenRefine: {url}{guard.reconciliation_prefix(token)}/reconcile")
+        listening.run(app, listener)
