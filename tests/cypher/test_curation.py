@@ -31,9 +31,9 @@ def test_a_decision_can_be_revised_and_withdrawn(store):
     store.curate("1", mention("fever"), [key("D:4"), key("C:1")])
     assert links(store) == [("fever", "D:4", "C:1")]
     store.withdraw("1", mention("fever"))
-    assert links(store) == [("fever",)]
-    write(store, document(mention("fever", "D:1")))
-    assert links(store) == [("fever", "D:1")]
+    assert [entry.link for entry in store.uncertain_links()] == mention("fever", "D:1").links
+    write(store, document(mention("fever", "D:2")))
+    assert links(store) == [("fever", "D:2")]
 
 
 def test_a_callers_curated_flag_is_no_decision(store):

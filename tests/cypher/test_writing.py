@@ -61,6 +61,13 @@ def test_an_unchanged_run_keeps_the_very_same_links(store, query):
         assert query(elements) == [[run]]
 
 
+def test_a_run_restores_a_link_deleted_by_hand(store, query):
+    write(store, document(mention("fever", "D:1")))
+    query("MATCH ()-[l:LINKED_TO]->() DELETE l")
+    write(store, document(mention("fever", "D:1")))
+    assert links(store) == [("fever", "D:1")]
+
+
 def test_a_run_replaces_links_only_into_its_ontologies(store):
     write(store, document(mention("fever", "D:1")))
     write(store, document(mention("fever", "C:1", score=0.5)), ontologies=["chemicals"])

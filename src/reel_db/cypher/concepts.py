@@ -1,13 +1,13 @@
 """Reading the catalog, concepts and their edges."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from reel_db.cypher.connection import BATCH, Connection
 from reel_db.cypher.schema import key_prefix
 from reel_db.errors import ConflictError, NotFoundError
-from reel_db.model import Concept, Ontology, OntologyInfo, Synonym
+from reel_db.model import Catalog, Concept, Ontology, OntologyInfo, Synonym
 
 CATALOG = """
 OPTIONAL MATCH (g:ReelDB {reel_key: 'graph'})
@@ -33,13 +33,6 @@ UNWIND range(0, size($ids) - 1) AS position
 MATCH (:Concept {reel_key: $prefix + $ids[position]})-[edge]->(target)
 WHERE edge.reel_edge IS NOT NULL
 RETURN collect(position), collect(target.ontology), collect(target.id), collect(edge.reel_edge <> 0)"""
-
-
-@dataclass(frozen=True, slots=True)
-class Catalog:
-    ontologies: list[OntologyInfo]  # the complete ones, by name
-    revision: str  # changes whenever concepts or RELATED_TO edges do
-    unfinished: list[str] = field(default_factory=list)  # being loaded or dropped, or interrupted in that
 
 
 class OutEdges(NamedTuple):

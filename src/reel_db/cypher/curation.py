@@ -1,5 +1,6 @@
 """Curators' decisions, and the queue of links to review."""
 
+import json
 from typing import NamedTuple
 
 from reel_db.cypher.connection import Connection, Run
@@ -8,16 +9,28 @@ from reel_db.cypher.schema import concept_key
 from reel_db.errors import NotFoundError
 from reel_db.model import ConceptKey, Link, Mention
 
-SET_DECISION = """
+# The first decision sets the automatic links aside on the mention, so that withdrawing it can give them back.
+CLEAR_LINKS = """
 MATCH (m) WHERE elementId(m) = $element
-SET m.curated = $curated
+WITH m, coalesce(m.reel_displaced, $automatic) AS displaced
+SET m.curated = CASE WHEN $curated THEN true END, m.reel_displaced = CASE WHEN $curated THEN displaced END
 FOREACH (old IN [(m)-[l:LINKED_TO]->() WHERE l.reel_rank IS NOT NULL | l] | DELETE old)
-WITH m
+RETURN displaced"""
+
+DECIDE = """
+MATCH (m) WHERE elementId(m) = $element
 UNWIND range(0, size($keys) - 1) AS rank
 MATCH (c:Concept {reel_key: $keys[rank]})
 MATCH (o:Ontology {reel_key: c.ontology}) WHERE o.ready
 CREATE (m)-[:LINKED_TO {score: 1.0, method: 'curator', curated: true, decided: datetime(), reel_rank: rank}]->(c)
-RETURN rank, c.name"""
+RETURN collect(rank)"""
+
+# An id that has lost its name since may mean another concept.
+RESTORE = """
+MATCH (m) WHERE elementId(m) = $element
+UNWIND $rows AS row
+MATCH (c:Concept {reel_key: row[0]}) WHERE c.name = row[1]
+CREATE (m)-[:LINKED_TO {score: row[2], method: row[3], reel_rank: row[4]}]->(c)"""
 
 REFRESH = f"""
 MATCH (d:Document {{reel_key: $id}})
@@ -60,16 +73,18 @@ def decide(
         stored = document.mentions[place]
         if concepts is None and not stored.mention.curated:
             return stored.mention
-        keys = [concept_key(*concept) for concept in chosen]
-        curated = None if concepts is None else True
-        names = {row[0]: row[1] for row in run(SET_DECISION, element=stored.element, keys=keys, curated=curated)}
+        automatic = json.dumps(
+            [(concept_key(k.ontology, k.id), k.name, k.score, k.method, k.rank) for k in stored.links]
+        )
+        [[displaced]] = run(CLEAR_LINKS, element=stored.element, automatic=automatic, curated=concepts is not None)
+        if concepts is None:
+            run(RESTORE, element=stored.element, rows=json.loads(displaced))
+        [[ranks]] = run(DECIDE, element=stored.element, keys=[concept_key(*concept) for concept in chosen])
         for rank, (ontology, concept_id) in enumerate(chosen):
-            if rank not in names:
+            if rank not in ranks:
                 raise NotFoundError(f"No concept {concept_id!r} is loaded in {ontology!r}: choose one that is.")
         run(REFRESH, id=document_id)
-        stored.mention.links = [Link(key.id, names[rank], key.ontology, 1.0) for rank, key in enumerate(chosen)]
-        stored.mention.curated = bool(curated)
-        return stored.mention
+        return read_stored(run, [document_id])[document_id].mentions[place].mention
 
     return connection.transact(work)
 

@@ -122,7 +122,7 @@ WITH count(*) AS deleted, collect(DISTINCT m) AS mentions
 CALL (mentions) {{
   UNWIND mentions AS m
   WITH m WHERE m.curated AND NOT EXISTS {{ (m)-[l:LINKED_TO]->() WHERE l.curated }}
-  REMOVE m.curated
+  REMOVE m.curated, m.reel_displaced
 }}
 CALL (mentions) {{
   UNWIND mentions AS m

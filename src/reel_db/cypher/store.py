@@ -4,13 +4,23 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Self
 
 from reel_db.cypher import concepts, curation, documents, gds, ontologies, relations, schema, writing
-from reel_db.cypher.concepts import Catalog, OutEdges
+from reel_db.cypher.concepts import OutEdges
 from reel_db.cypher.connection import PATIENCE, Connection
 from reel_db.cypher.curation import UncertainLink
 from reel_db.cypher.documents import DocumentSummary
 from reel_db.cypher.ontologies import LinkCount, LoadReport, SynonymReport
 from reel_db.cypher.writing import Refusal
-from reel_db.model import Concept, ConceptKey, Document, Mention, Ontology, OntologyInfo, RelatedEdge, RelationSet
+from reel_db.model import (
+    Catalog,
+    Concept,
+    ConceptKey,
+    Document,
+    Mention,
+    Ontology,
+    OntologyInfo,
+    RelatedEdge,
+    RelationSet,
+)
 
 if TYPE_CHECKING:
     import numpy as np
@@ -123,7 +133,7 @@ class Store:
         return curation.decide(self._connection, document_id, mention, occurrence, concepts)
 
     def withdraw(self, document_id: str, mention: Mention, occurrence: int = 0) -> Mention:
-        """Take a decision back. The mention is unlinked until the next run."""
+        """Take a decision back, and restore the automatic links that it displaced."""
         return curation.decide(self._connection, document_id, mention, occurrence, None)
 
     def uncertain_links(self, limit: int = 50) -> list[UncertainLink]:

@@ -51,6 +51,7 @@ CALL (concepts, revision) {{
     {_CREATE_MENTIONS})
   WITH d, document WHERE NOT new AND (
     d.reel_curated IS NOT NULL OR coalesce(d.reel_written, '') <> document.written + revision
+    OR COUNT {{ (d)-[:HAS_MENTION]->()-[:LINKED_TO]->() }} < document.links
   )
   RETURN collect(document.id) AS changed
 }}
@@ -165,6 +166,7 @@ def _write_distinct(
         found = [(place, mention.type, mention.id, mention.links) for place, mention in listed.items()]
         written[new.id] = digest((new.content, document.origin, method, found))
         mentions = [rows.mention(position, *entry, None) for position, entry in enumerate(listed.items())]
+        scores = [link[1] for row in mentions for link in row[0]]
         documents.append(
             {
                 "id": new.id,
@@ -172,7 +174,8 @@ def _write_distinct(
                 "file": document.origin,
                 "content": new.content,
                 "written": written[new.id],
-                "lowest": min((link[1] for row in mentions for link in row[0]), default=None),
+                "lowest": min(scores, default=None),
+                "links": len(scores),
                 "mentions": mentions,
             }
         )
