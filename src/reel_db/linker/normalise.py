@@ -36,6 +36,8 @@ _REWRITES = [
         (r"\+\+", " 2+"),
         (r"\+(?<=[a-z]\+)([2-4])(?=\n)", r" \1+"),  # Fe+2
         (r"i(?<![a-z]i)(i{0,2}|v)(?=[abc]\b)", r"i\1 "),  # type IIb
+        (r"non(?<![a-z]non)[- ](?=[a-z]{3})", "non"),
+        (r"-(?:(?<=\bhypo-)|(?<=\bhyper-)|(?<=\banti-)|(?<=\bpre-))(?=[a-z]{3})", ""),
         # Elsewhere V and X are letters: "X-linked", "fragile X".
         (r"v(?<=type v)\b", "5"),
         (r"x(?<=type x)\b", "10"),

@@ -11,6 +11,7 @@ from reel_db.linker.arrays import Arrays, Bools, Ints, Lists, Strings, Table, be
 from reel_db.linker.auto.phrases import Phrases, marks
 from reel_db.linker.auto.search import GramSearch, VectorSearch
 from reel_db.linker.auto.vectors import Units, WordVectors, sums
+from reel_db.linker.index import Index
 from reel_db.linker.normalise import END, fold
 
 # Only this many words of a text or name are compared one by one.
@@ -83,6 +84,11 @@ class Lexicon(Texts):
         self._joined_keys = Table(arrays, "joined_keys")
         self._bags = Table(arrays, "bags")
         self._vocabulary = Table(arrays, "vocabulary")
+
+    @staticmethod
+    def of(index: Index, vectors: WordVectors) -> "Lexicon":
+        name = f"auto-2-{vectors.digest}"
+        return Lexicon(index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, vectors)))
 
     @staticmethod
     def build(names: Sequence[str], concepts: Ints, vectors: WordVectors) -> Arrays:

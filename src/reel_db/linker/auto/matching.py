@@ -13,7 +13,7 @@ from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.network import softmax
 from reel_db.linker.auto.phrases import Phrases
-from reel_db.linker.auto.vectors import cosines
+from reel_db.linker.auto.vectors import Units, cosines, units
 from reel_db.linker.auto.weights import Part, Weights
 from reel_db.linker.index import NAME_KINDS, Index
 
@@ -32,7 +32,15 @@ CONCEPT, NAME, SIMILARITY, PROBABILITY, NONE = range(5)
 _NUMBER = re.compile(r"[\W\d_]*")
 _REGISTRY_NUMBER = re.compile(r"\d+(?:[-.]\d+){2,}")  # CAS and EC numbers do name things
 # Features that are also given as their distance from the text's best candidate.
-_RELATIVE = ("meaning.cosine", "meaning.both", "meaning.concept", "words.both", "spelling.ratio", "prior.names")
+_RELATIVE = (
+    "projection.cosine",
+    "meaning.cosine",
+    "meaning.both",
+    "meaning.concept",
+    "words.both",
+    "spelling.ratio",
+    "prior.names",
+)
 
 
 class Listing(NamedTuple):
@@ -54,12 +62,7 @@ class Matcher:
         self._counts = counts
         self._allowed = allowed
         self._usable = None if allowed is None else allowed[index.name_concept]
-        self.lexicon = Lexicon(
-            index.part(
-                f"auto-1-{weights.vectors.digest}",
-                lambda index: Lexicon.build(index.names.all(), index.name_concept, weights.vectors),
-            )
-        )
+        self.lexicon = Lexicon.of(index, weights.vectors)
         self._first_names = np.searchsorted(index.name_concept, np.arange(len(index) + 1, dtype=np.int32))
         self._information = hierarchy.information_content(index)
         self._memo: dict[str, Floats] = {}
@@ -89,7 +92,9 @@ class Matcher:
     def listing(self, texts: Sequence[str]) -> Listing:
         """Every candidate of each text, with its features."""
         queries = Queries([text if _may_name(text) else "" for text in texts], self._weights.vectors)
-        text, name = self._names(queries, seen := self._recall(queries))
+        projected, familiar = self._weights.projection.apply(queries)
+        aims, lengths = units(projected)
+        text, name = self._names(queries, aims, seen := self._recall(queries))
         pairs = compare(queries, text, self.lexicon, name)
         kind = self._index.name_kind[name]
         pairs["keys.label"] = (kind == 0) * pairs["words.both"]
@@ -103,10 +108,20 @@ class Matcher:
         self._add_memory(listing, queries, *seen)
         listing = _take(listing, _admissible(listing, queries))
         listing.features.update(self._of_concepts(listing, queries) | self._of_texts(listing, queries))
+        moved = cosines(aims[listing.text], self.lexicon.concept_vectors[listing.concept])
+        listing.features.update(
+            {
+                "projection.cosine": moved,
+                "projection.gain": moved - listing.features["meaning.concept"],
+                "projection.length": lengths[listing.text],
+                "projection.familiar": familiar[listing.text],
+                "projection.turn": cosines(aims, queries.vectors)[listing.text],
+            }
+        )
         listing.features.update(_relative(listing, len(texts)))
         return listing
 
-    def _names(self, queries: Queries, seen: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
+    def _names(self, queries: Queries, aims: Units, seen: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
         """The (text, name) pairs to compare. Only a text with no exact match pays for the inexact searches."""
         lexicon, parts, concept_of = self.lexicon, self._weights.parts, self._index.name_concept
         hits = [self._within_branch(*lexicon.exact(queries.phrases))]
@@ -118,15 +133,13 @@ class Matcher:
                 row, name = lexicon.grams.search(spelt, BY_SPELLING, self._usable)
                 hits.append((rows[row], name))
             if Part.MEANING in parts:
-                row, name = lexicon.meanings.search(queries.vectors[rows], BY_MEANING, self._usable)
+                row, name = lexicon.meanings.search(aims[rows], BY_MEANING, self._usable)
                 hits.append((rows[row], name))
             if Part.HIERARCHY in parts:
                 text, name = map(np.concatenate, zip(*hits[1:], strict=True))
                 keys = distinct(text << 32 | concept_of[name])
                 text, concept = keys >> 32, keys & 0xFFFFFFFF
-                best = best_rows(
-                    text, 2 + cosines(queries.vectors[text], lexicon.concept_vectors[concept]), WITH_PARENTS
-                )
+                best = best_rows(text, 2 + cosines(aims[text], lexicon.concept_vectors[concept]), WITH_PARENTS)
                 child, parent = self._index.parents.take(concept[best])
                 hits.append(self._labels(text[best][child], parent))
         if self._memory:

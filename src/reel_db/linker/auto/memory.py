@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.linker.arrays import Floats, Ints
+from reel_db.linker.arrays import Bools, Floats, Ints
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon
 from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.vectors import WordVectors
@@ -27,13 +27,13 @@ class Seen(NamedTuple):
 class Memory:
     """The seen texts are also a lexicon, with a name for each (concept, text) pair."""
 
-    def __init__(self, index: Index, seen: Sequence[Seen], vectors: WordVectors) -> None:
+    def __init__(self, index: Index, allowed: Bools | None, seen: Sequence[Seen], vectors: WordVectors) -> None:
         resolved = index.resolve(identifier for entry in seen for identifier in entry.ids)
         self._votes: dict[str, Counter[tuple[int, ...]]] = {}
         pairs: Counter[tuple[int, str]] = Counter()
         for key, (text, ids, documents) in zip(_keys([entry.text for entry in seen]), seen, strict=True):
             label = tuple(dict.fromkeys(resolved[identifier][0] for identifier in ids if identifier in resolved))
-            if key and (label or not ids):
+            if key and (label or not ids) and (allowed is None or allowed[list(label)].all()):
                 self._votes.setdefault(key, Counter())[label] += documents
                 pairs.update({(concept, text): documents / len(label) for concept in label})
         names = sorted(pairs)

@@ -25,9 +25,6 @@ class Network(NamedTuple):
         features, *weights = (arrays[f"{name}.{field}"] for field in Network._fields)
         return Network(tuple(features.tolist()), *weights)
 
-    def pack(self, name: str) -> Arrays:
-        return {f"{name}.{field}": np.asarray(values) for field, values in self._asdict().items()}
-
     def logits(self, features: Features) -> Floats:
         """In float64, so that the way a product is blocked cannot show in a rounded score."""
         x = matrix(features, self.features, np.float64)

@@ -1,20 +1,26 @@
 """What a surface form may stand for in its document. Each reading is a text to be matched."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import IntEnum
-from itertools import islice
-from typing import NamedTuple
+from itertools import pairwise
+
+import numpy as np
 
 from reel_db.linker import abbreviations
+from reel_db.linker.arrays import run_starts
 from reel_db.linker.auto import formulas
 from reel_db.linker.auto.weights import Part
+from reel_db.linker.method import Surfaces
 
 # A short form with no definition is tried as at most this many of the document's other mentions.
 MAX_GUESSES = 3
-_MAX_GUESSED = 6  # characters
+# Such a short form has at most this many characters, and a mention that it may stand for at least as many.
+GUESSED = 6
+# Those mentions are sought among this many with its first letter, so that a book's cost stays linear.
+MAX_SEARCHED = 200
 
-_INITIAL = re.compile(r"(?<![^\W_])[^\W_]")
+_INITIAL = re.compile(r"\b\w")
 
 
 class Kind(IntEnum):
@@ -29,58 +35,66 @@ class Kind(IntEnum):
     PART = 8  # of a composite mention
 
 
-class Reading(NamedTuple):
-    kind: Kind
-    text: str
+Reading = tuple[Kind, str]
 
 
-def read(texts: Sequence[str], context: str, parts: Part) -> dict[int, list[Reading]]:
-    """The readings of those surface forms of a document that have more than their own, the main one first."""
-    shortened = Part.ABBREVIATIONS in parts
-    defined, others = _definitions(texts, context) if shortened and context else ({}, {})
-    found, by_letter = {}, None
-    for n, text in enumerate(texts):
-        if len(text) > _MAX_GUESSED and text.islower() and text not in defined and text not in others:
-            continue
-        readings = [Reading(Kind.OWN, text)]
-        if defined and (long := abbreviations.expand(text, defined)) != text:
-            readings = [Reading(Kind.DEFINED, long), Reading(Kind.SHADOWED, text)]
-        elif shortened and _may_be_short(text):
-            by_letter = by_letter or _by_first_letter(texts)
-            readings += islice(_guesses(text, by_letter.get(text[0].lower(), ())), MAX_GUESSES)
-        if text in others:
-            readings.append(others[text])
-        if Part.FORMULAS in parts and (name := formulas.name_of(text)):
-            readings.append(Reading(Kind.FORMULA, name))
-        if len(readings) > 1:
-            found[n] = readings
-    return found
+def read_all(surfaces: Surfaces, parts: Part) -> list[list[Reading]]:
+    """Each surface form's readings, the main one first."""
+    starts = np.flatnonzero(run_starts(surfaces.document))
+    spans = zip(pairwise([*starts.tolist(), len(surfaces.texts)]), surfaces.document[starts].tolist(), strict=True)
+    reader = _Reader(parts)
+    return [own for (start, end), n in spans for own in reader.read(surfaces.texts[start:end], surfaces.contexts[n])]
 
 
 def main_readings(texts: Sequence[str], context: str) -> dict[str, str]:
     """Each of a document's surface forms, with its abbreviations written out."""
     texts = list(dict.fromkeys(texts))
-    found = read(texts, context, Part.ABBREVIATIONS)
-    return {text: found[n][0].text if n in found else text for n, text in enumerate(texts)}
+    return {text: own[0][1] for text, own in zip(texts, _Reader(Part.ABBREVIATIONS).read(texts, context), strict=True)}
+
+
+class _Reader:
+    def __init__(self, parts: Part) -> None:
+        self._abbreviations = Part.ABBREVIATIONS in parts
+        self._formulas = Part.FORMULAS in parts
+
+    def read(self, texts: Sequence[str], context: str) -> list[list[Reading]]:
+        """For one document."""
+        found = [[(Kind.OWN, text)] for text in texts]
+        defined, others = _definitions(texts, context) if self._abbreviations else ({}, {})
+        by_letter: dict[str, list[str]] = {}
+        for text, readings in zip(texts, found, strict=True):
+            if len(text) > GUESSED and text.islower() and text not in defined and text not in others:
+                continue
+            if defined and (long := abbreviations.expand(text, defined)) != text:
+                readings[:] = (Kind.DEFINED, long), (Kind.SHADOWED, text)
+            elif self._abbreviations and _may_be_short(text):
+                by_letter = by_letter or _by_first_letter(texts)
+                readings += _guesses(text, by_letter.get(text[0].lower(), [])[:MAX_SEARCHED])
+            if text in others:
+                readings.append(others[text])
+            if self._formulas and (name := formulas.name_of(text)):
+                readings.append((Kind.FORMULA, name))
+        return found
 
 
 def _definitions(texts: Sequence[str], context: str) -> tuple[dict[str, str], dict[str, Reading]]:
     """Each short form's long form, and a second reading for some. A mention just before the bracket is preferred."""
     defined: dict[str, str] = {}
     others: dict[str, Reading] = {}
-    own, mentioned = set(texts), "\n".join(texts)
-    for short, long, start in abbreviations.bracketed(context, mentioned):
+    own = set(texts)
+    for short, long, start in abbreviations.bracketed(context, "\n".join(texts)):
         if short in defined:
             continue
-        mention = _ending(context[max(0, start - abbreviations.MAX_LONG) : start].rstrip(), own) if short in own else ""
-        if mention and mention != short and (long or (abbreviations.is_acronym(short) and _resembles(short, mention))):
+        before = context[max(0, start - abbreviations.MAX_LONG) : start].rstrip()
+        mention = _ending(before, own) if short in own and not before.endswith(short) else ""
+        if mention and (long or (abbreviations.is_acronym(short) and _resembles(short, mention))):
             defined[short] = mention
             if long and long.lower() != mention.lower():
-                others[short] = Reading(Kind.SPELLED, long)
+                others[short] = (Kind.SPELLED, long)
         elif long:
             defined[short] = long
         elif mention:
-            others.setdefault(short, Reading(Kind.BESIDE, mention))
+            others.setdefault(short, (Kind.BESIDE, mention))
     return defined, others
 
 
@@ -96,21 +110,20 @@ def _resembles(short: str, mention: str) -> bool:
 
 
 def _may_be_short(text: str) -> bool:
-    return 0 < len(text) <= 3 or (len(text) <= _MAX_GUESSED and abbreviations.is_acronym(text))
+    short = 0 < len(text) <= 3 or (len(text) <= GUESSED and abbreviations.is_acronym(text))
+    return short and text[-1].isalnum()  # an ion is what it says
 
 
 def _by_first_letter(texts: Sequence[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = {}
     for text in texts:
-        if len(text) > _MAX_GUESSED - 1:
+        if len(text) >= GUESSED:
             groups.setdefault(text[0].lower(), []).append(text)
     return groups
 
 
-def _guesses(short: str, texts: Sequence[str]) -> Iterator[Reading]:
+def _guesses(short: str, texts: Sequence[str]) -> list[Reading]:
     letters = "".join(filter(str.isalnum, short.removesuffix("s").lower()))
     spelled = [text for text in texts if abbreviations.spells(short, text) and short not in text.split()]
-    close = [
-        text for text in spelled if letters in ("".join(_INITIAL.findall(text)).lower(), text[: len(letters)].lower())
-    ]
-    return (Reading(Kind.INITIALS if close else Kind.LETTERS, text) for text in close or spelled)
+    close = [t for t in spelled if t.lower().startswith(letters) or letters == "".join(_INITIAL.findall(t.lower()))]
+    return [(Kind.INITIALS if close else Kind.LETTERS, text) for text in (close or spelled)[:MAX_GUESSES]]

@@ -1,4 +1,4 @@
-"""All that is learned: the word vectors and the ranker's two networks. The defaults ship in the package."""
+"""All that is learned: word vectors, the projection and the ranker's two networks. The defaults ship in the package."""
 
 from enum import Flag, auto
 from functools import cache
@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reel_db.linker.arrays import Arrays
 from reel_db.linker.auto.network import Network
+from reel_db.linker.auto.projection import Projection
 from reel_db.linker.auto.vectors import WordVectors
 
 VECTORS_FILE = Path(__file__).with_name("vectors.npz")
 RANKER_FILE = Path(__file__).with_name("ranker.npz")
+# Raised whenever a feature's meaning changes.
+FEATURES_VERSION = 2
 
 
 class Part(Flag):
@@ -23,6 +27,7 @@ class Part(Flag):
     FORMULAS = auto()
     SPELLING = auto()
     MEANING = auto()
+    PROJECTION = auto()
     HIERARCHY = auto()
     CONTEXT = auto()
     GRAPH = auto()
@@ -33,19 +38,36 @@ ALL_PARTS = ~Part(0)
 
 class Weights(NamedTuple):
     vectors: WordVectors
+    projection: Projection
     matching: Network  # scores a text's candidates, whatever its document
     context: Network  # scores them again within the document
     parts: Part = ALL_PARTS
 
+    @property
+    def version(self) -> str:
+        """What a model's own weights were fitted to, and are useless without."""
+        return f"{FEATURES_VERSION}-{self.vectors.digest}"
+
     def ranker_arrays(self) -> Arrays:
-        return self.matching.pack("matching") | self.context.pack("context")
+        return {
+            f"{name}.{field}": np.asarray(values)
+            for name in ("projection", "matching", "context")
+            for field, values in getattr(self, name)._asdict().items()
+        }
 
     @staticmethod
     def of(vectors: WordVectors, ranker: Arrays) -> "Weights":
-        return Weights(vectors, Network.unpack(ranker, "matching"), Network.unpack(ranker, "context"))
+        projection = Projection(*(ranker[f"projection.{field}"] for field in Projection._fields))
+        return Weights(vectors, projection, Network.unpack(ranker, "matching"), Network.unpack(ranker, "context"))
 
 
 @cache
 def default_weights() -> Weights:
     with np.load(VECTORS_FILE) as vectors, np.load(RANKER_FILE) as ranker:
         return Weights.of(WordVectors(dict(vectors)), dict(ranker))
+
+
+def default_documents() -> NDArray[np.uint64]:
+    """Hashes of the documents that the defaults were fitted on."""
+    with np.load(RANKER_FILE) as ranker:
+        return np.asarray(ranker["documents"])

@@ -1,0 +1,107 @@
+"""The second look at a batch's candidates: in the light of their readings, their documents and the graph."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reel_db.linker.arrays import Floats, Ints, best_rows, group_max, matches, run_starts
+from reel_db.linker.auto.comparison import Features
+from reel_db.linker.auto.memory import Memory
+from reel_db.linker.auto.network import Network, softmax
+from reel_db.linker.auto.readings import Kind
+from reel_db.linker.index import Index
+from reel_db.linker.method import Candidates, Surfaces
+
+# Less likely candidates stay out of the disambiguation graph, where each costs a look-up and adds noise.
+PLAUSIBLE = 0.05
+DECIMALS = 4
+_FLOOR = 1e-5  # keeps a logarithm finite
+
+
+@dataclass
+class Evidence:
+    """A row for each candidate of each reading, by surface form and part."""
+
+    rows: Candidates
+    kind: Ints  # of the reading
+    probability: Floats  # by the reading's text alone
+    none: Floats  # that the reading has no concept
+    whole: Floats  # for a part: that the mention as a whole has another concept than its parts have
+
+
+class Ranking:
+    """The method's `Proposal`."""
+
+    def __init__(
+        self,
+        surfaces: Surfaces,
+        long_forms: dict[int, str],
+        evidence: Evidence,
+        index: Index,
+        network: Network,
+        memory: Memory | None,
+    ) -> None:
+        self.long_forms = long_forms
+        self.rows = rows = evidence.rows
+        self.group = np.cumsum(run_starts(rows.surface, rows.part)) - 1  # the rows of a group compete
+        self._texts, self._network, self._memory = surfaces.texts, network, memory
+        kind = evidence.kind
+        main = evidence.probability * ((kind == Kind.OWN) | (kind == Kind.DEFINED) | (kind == Kind.PART))
+        self._features = _match_features(evidence, self.group, main)
+        self._features |= _context_features(rows, surfaces.document[rows.surface], main, index)
+        plausible = np.flatnonzero((evidence.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
+        self._node_of = np.full(len(kind), -1)
+        self.nodes, self._node_of[plausible] = _merge(rows.take(plausible), main[plausible])
+
+    def features(self, coherence: Floats) -> Features:
+        own = np.log1p(np.append(coherence, 0)[self._node_of])
+        best = group_max(self.group, own, len(own))[self.group]
+        return self._features | {"graph.coherence": own, "graph.coherence_gap": own - best}
+
+    def rank(self, coherence: Floats) -> tuple[Candidates, Floats]:
+        logits = self._features["match.logit"] + self._network.logits(self.features(coherence))
+        rows, scores = self.rows, softmax(logits, self.group, len(self.group))[0]
+        if self._memory:
+            main = [self.long_forms.get(surface, text) for surface, text in enumerate(self._texts)]
+            rows, scores = self._memory.overrule(main, rows, scores)
+        merged, place = _merge(rows, scores * (rows.name >= 0))
+        return merged, np.bincount(place, scores).astype(float).clip(0, 1).round(DECIMALS)
+
+
+def _match_features(evidence: Evidence, group: Ints, main: Floats) -> Features:
+    probability, none, similarity = evidence.probability, np.log(evidence.none + _FLOOR), evidence.rows.similarity
+    features: Features = {f"reading.{kind.name.lower()}": evidence.kind == kind for kind in Kind}
+    return features | {
+        "match.logit": np.log(probability + _FLOOR) - none,
+        "match.probability": probability,
+        "match.none": none,
+        "match.similarity": similarity,
+        "match.exact": similarity == 1,
+        "match.whole": evidence.whole,
+        "match.best_main": group_max(group, main, len(group))[group],
+        "match.best_other": group_max(group, probability - main, len(group))[group],
+    }
+
+
+def _context_features(rows: Candidates, document: Ints, main: Floats, index: Index) -> Features:
+    """How strongly the document's other mentions name each candidate, its parents and its children."""
+    keys, place = np.unique(document << 32 | rows.concept, return_inverse=True)
+    own = np.unique(rows.surface << 32 | rows.concept, return_inverse=True)[1]
+    sure = main * (rows.similarity == 1)
+    named, exact = np.bincount(place, main), np.bincount(place, sure)
+    child, parent = index.parents.take(keys & 0xFFFFFFFF)
+    edge, above = matches(keys, keys[child] >> 32 << 32 | parent)
+    below = child[edge]
+    return {
+        "context.same": np.log1p(named[place] - np.bincount(own, main)[own]),
+        "context.same_exact": np.log1p(exact[place] - np.bincount(own, sure)[own]),
+        "context.parent": np.log1p(np.bincount(below, exact[above], len(keys)))[place],
+        "context.child": np.log1p(np.bincount(above, exact[below], len(keys)))[place],
+    }
+
+
+def _merge(rows: Candidates, merit: Floats) -> tuple[Candidates, Ints]:
+    """One row for each (surface form, concept): its best, in its last part. Also each row's place among them."""
+    keys, place = np.unique(rows.surface << 32 | rows.concept, return_inverse=True)
+    part = group_max(place, rows.part, len(keys))
+    return rows.take(best_rows(place, merit.round(9), 1))._replace(part=part), place
