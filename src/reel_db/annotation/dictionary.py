@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reel_db.annotation.text import Keys, Spans, Text
+from reel_db.annotation.text import Spans, Text, places_in
 from reel_db.linker.arrays import Arrays, Bools, Ints, Table, distinct, spread
 
 # Few chemical names that anyone writes out are longer, and it bounds the spans that start at one word.
@@ -39,11 +39,3 @@ class Dictionary:
         spans = spans.take(row)
         unbroken = text.inner_breaks(spans) <= self._breaks[phrase]
         return spans.take(unbroken), phrase[unbroken]
-
-
-def places_in(ordered: Keys | Ints, keys: Keys | Ints) -> Ints:
-    """Each key's place in a sorted array, or -1."""
-    if not len(ordered):
-        return np.full(len(keys), -1)
-    places = np.searchsorted(ordered, keys) % len(ordered)
-    return np.where(ordered[places] == keys, places, -1)

@@ -3,8 +3,6 @@
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
 from reel_db.annotation.text import Spans, Text
 from reel_db.linker.arrays import Bools
 
@@ -17,43 +15,54 @@ def _set(words: str) -> frozenset[str]:
 
 
 _BEFORE_VERB = _set(
-    "can cannot could may might must shall should will would do does did not we they it which who that also often"
+    "can cannot could may might must shall should will would do does did not we they it which who also often"
 )
 _PREPOSITIONS = _set(
     "about above across after against along among around as at before behind below between beyond by despite during "
     "for from in into near of off on onto out over per since than through to toward towards under until up upon "
     "versus via vs with within without"
 )
-FUNCTION_WORDS = (
+_FUNCTION_WORDS = (
     _BEFORE_VERB
     | _PREPOSITIONS
     | _set(
         "a all although am an and any are be because been being both but each either had has have he her here him "
-        "his how however i if is its me more most my neither no nor one only or other our she so some such the their "
-        "them then there these this those thus too us very was were what when where whereas whether while whom whose "
-        "why yes yet you your"
+        "his how however i if is its me more most my neither no nor one only or other our she so some such that the "
+        "their them then there these this those thus too us very was were what when where whereas whether while whom "
+        "whose why yes yet you your"
     )
 )
 
 
+_AFTER_VERB = _set("to the a an us")
+
+
 @cache
-def everyday_words() -> frozenset[str]:
+def _everyday() -> frozenset[str]:
     return _set(EVERYDAY_FILE.read_text("utf-8"))
 
 
-def is_verb(word: str) -> bool:
-    """Whether the word, in lower case, is an everyday one that also has an everyday form in -ing."""
-    everyday, base = everyday_words(), word.removesuffix("s")
-    return base in everyday and (base.removesuffix("e") + "ing" in everyday or base + base[-1] + "ing" in everyday)
+def is_everyday(word: str) -> bool:
+    return word.lower() in _everyday()
+
+
+def is_function_word(word: str) -> bool:
+    return word.lower() in _FUNCTION_WORDS or word.isdigit()
 
 
 def used_as_verb(text: Text, spans: Spans) -> Bools:
     """Whether each span is one word that acts as a verb: "may lead", "leads to", but not "binding of lead to"."""
-    words, place = text.words, spans.first
-    verb = words.each(lambda word: is_verb(word.lower()))[place] & (spans.sizes == 1)
-    spaced = text.gaps.each(str.isspace)
-    after_subject = words.each(lambda word: word.lower() in _BEFORE_VERB - {"that"})[place - 1] & spaced[place]
-    governed = words.each(lambda word: word.lower() in _PREPOSITIONS - {"to"})[place - 1] & spaced[place]
-    before_object = words.each(lambda word: word.lower() in ("to", "the", "a", "an", "us"))[place + 1]
-    acting: Bools = verb & np.where(governed, False, after_subject | before_object & spaced[place + 1])
+
+    def beside(step: int, words: frozenset[str]) -> Bools:
+        spaced = text.gaps.at(spans.first + max(step, 0), str.isspace)
+        return spaced & text.words.at(spans.first + step, lambda word: word.lower() in words)
+
+    placed = beside(-1, _BEFORE_VERB) | beside(1, _AFTER_VERB) & ~beside(-1, _PREPOSITIONS - {"to"})
+    acting: Bools = (spans.sizes == 1) & placed & text.words.at(spans.first, _is_verb)
     return acting
+
+
+def _is_verb(word: str) -> bool:
+    """Whether it is an everyday word that also has an everyday form in -ing."""
+    base = word.lower().removesuffix("s")
+    return is_everyday(base) and any(is_everyday(f"{root}ing") for root in (base.removesuffix("e"), base + base[-1]))

@@ -1,43 +1,45 @@
-"""The mentions of one ontology."""
+"""The mentions of one ontology: by its names or a model's tagger, and then by the phrases that the model lists."""
+
+import logging
 
 import numpy as np
 
-from reel_db.annotation.dictionary import places_in
-from reel_db.annotation.names import Names, Verdict
+from reel_db.annotation import tagger
+from reel_db.annotation.features import Scene
+from reel_db.annotation.names import Names, Phrases, Verdict
 from reel_db.annotation.shortened import Uses
 from reel_db.annotation.text import Spans, Text
-from reel_db.linker.arrays import Bools, Floats, Ints
+from reel_db.linker.arrays import Bools, Floats
 from reel_db.linker.index import Index
 from reel_db.linker.method import Model
+
+log = logging.getLogger(__name__)
+
+# How sure a name is, beside a tagger's probability for the same span in another ontology.
+NAME_SCORE = 0.5
 
 
 class Finder:
     def __init__(self, index: Index, allowed: Bools | None, model: Model | None) -> None:
+        learnt = model.settings.get("annotation", {}) if model else {}
         self._names = Names(index, allowed)
+        self._accepted, self._rejected = (Phrases(learnt.get(side, [])) for side in ("accepted", "rejected"))
+        self._tagger = None
+        if model and learnt.get("tagger") == tagger.VERSION:
+            self._tagger = tagger.Tagger.unpack(model.arrays)
+        elif learnt.get("tagger"):
+            log.warning("Another release trained the model's tagger, which is left out: run `reel-db train` again.")
 
     def find(self, text: Text, uses: Uses) -> tuple[Spans, Floats]:
         """Spans, which may overlap, and how sure each is."""
         hits = self._names.find(text)
-        spans = with_short_forms(hits.spans.take(hits.verdicts >= Verdict.SYNONYM), uses)
-        return spans, np.ones(len(spans.first))
-
-
-def with_short_forms(spans: Spans, uses: Uses) -> Spans:
-    """A defined short form is a mention exactly if one ends its long form and covers half of it."""
-    spans = spans.take(places_in(uses.short.codes, spans.codes) < 0)
-    order = np.lexsort((spans.first, spans.last))
-    longest = places_in(spans.last[order], uses.long.last)
-    named = 2 * np.append(spans.sizes[order], 0)[longest] >= uses.long.sizes
-    return Spans.of(np.concatenate([spans.codes, uses.short.codes[named]]))
-
-
-def disjoint(spans: Spans, order: Ints) -> Ints:
-    """The rows, taken in that order, that overlap none taken before them."""
-    taken, rows = bytearray(int(spans.last.max(initial=0)) + 1), []
-    for row, first, end in zip(
-        order.tolist(), spans.first[order].tolist(), (spans.last[order] + 1).tolist(), strict=True
-    ):
-        if taken.find(1, first, end) < 0:
-            taken[first:end] = b"\1" * (end - first)
-            rows.append(row)
-    return np.array(rows, int)
+        if self._tagger:
+            spans, scores = self._tagger.find(Scene(text, uses, self._names, hits))
+        else:
+            spans = uses.with_short_forms(hits.mentions)
+            scores = np.full(len(spans.first), NAME_SCORE)
+        rejected = uses.with_short_forms(self._rejected.find(text, least=Verdict.WORD))
+        accepted = uses.with_short_forms(self._accepted.find(text, least=Verdict.SHORT))
+        # The parts of a rejected phrase go with it, or its head word would come back in its place.
+        kept = rejected.highest(rejected.last, len(text))[spans.first] < spans.last
+        return Spans.join([spans.take(kept), accepted]), np.append(scores[kept], np.ones(len(accepted.first)))

@@ -1,5 +1,6 @@
 """An ontology's names in a text, and the rules that say which of them are mentions."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -7,15 +8,24 @@ import numpy as np
 
 from reel_db.annotation import english
 from reel_db.annotation.dictionary import Dictionary
-from reel_db.annotation.text import Spans, Text
-from reel_db.linker import routing
-from reel_db.linker.arrays import Arrays, Bools, Ints, run_starts
+from reel_db.annotation.text import PLUS, Keys, Spans, Text, places_in
+from reel_db.linker import hierarchy, routing
+from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, distinct, hashes, run_starts
 from reel_db.linker.index import NAME_KINDS, Index
+from reel_db.linker.normalise import STOP_WORDS
 
 # Longer names are systematic ones that no text spells out, and would double the time to index ChEBI.
 MAX_CHARACTERS = 100
-# Up to this many characters a name with a capital is a symbol, whose case tells "Co" from "CO" and "co".
+# Up to this many letters a name with a capital is a symbol, whose case tells "Co" from "CO" and "co".
 MAX_SYMBOL = 3
+# A longer word in capitals is mostly just OMIM's way of writing.
+MAX_ACRONYM = 6
+# With this many children and grandchildren, a concept is a class.
+MIN_CLASS = 10
+# A concept, and enough of its ancestors to tell a protein from a drug.
+GENERATIONS = 4
+# Things with technical names. An everyday word in their ontologies is a heading: "role", "group", "base".
+_TECHNICAL = {"chemical", "disease"}
 _EXACT = NAME_KINDS.index("EXACT")
 
 
@@ -36,70 +46,133 @@ class Hits(NamedTuple):
     verdicts: Ints
     concepts: Ints
 
+    @property
+    def mentions(self) -> Spans:
+        return self.spans.take(self.verdicts >= Verdict.SYNONYM)
+
 
 class Names:
     def __init__(self, index: Index, allowed: Bools | None) -> None:
-        self._arrays = index.part("annotation-1", _build)
+        self._arrays = prepare(index)
         self._allowed = allowed
         self.dictionary = Dictionary(self._arrays)
 
     def find(self, text: Text) -> Hits:
         """Each span that is a name, with the best verdict of the names that it is."""
         spans, name = self.dictionary.find(text)
-        if self._allowed is not None:
-            inside = self._allowed[self._arrays["concepts"][name]]
-            spans, name = spans.take(inside), name[inside]
-        verdicts = self._verdicts(text, spans, name)
+        concepts = self._arrays["concepts"][name]
+        verdicts = _verdicts(text, spans, name, self._arrays)
         order = np.lexsort((-verdicts, spans.codes))
+        if self._allowed is not None:
+            order = order[self._allowed[concepts[order]]]
         best = order[run_starts(spans.codes[order])]
-        return Hits(spans.take(best), verdicts[best], self._arrays["concepts"][name[best]])
+        return Hits(spans.take(best), verdicts[best], concepts[best])
 
-    def _verdicts(self, text: Text, spans: Spans, name: Ints) -> Ints:
-        own = {field: self._arrays[field][name] for field in ("typed", "cased", "doubtful", "kinds")}
-        words, size = text.words, spans.total(text.lengths)
-        same_case = text.keys(spans, typed=True) == own["typed"]
-        acronym = own["cased"] & same_case & words.each(lambda word: word[:2].isupper())[spans.first]
-        ordinary = spans.total(~words.each(lambda word: word.lower() in english.FUNCTION_WORDS or word.isdigit())) == 0
-        everyday = words.each(lambda word: word.lower() in english.everyday_words())[spans.first] & (spans.sizes == 1)
-        element = (spans.sizes == 1) & words.each(str.istitle)[spans.first] & ~everyday
-        charged = words.each(lambda word: word in "+⁺")[spans.last]
-        numbered = words.each(str.isdigit)[spans.first - 1] & text.gaps.each(lambda gap: gap in "-‐‑")[spans.first]
-        rules = {
-            Verdict.OTHER_CASE: own["cased"] & ~same_case,
-            Verdict.WORD: (ordinary | everyday & own["doubtful"]) & ~acronym | english.used_as_verb(text, spans),
-            Verdict.SHORT: (size < 2) | (size == 2) & ~element & ~charged,
-            Verdict.PART: numbered,
-            Verdict.SYNONYM: own["kinds"] > 0,
-        }
-        return np.select(list(rules.values()), list(rules), Verdict.LABEL)
+    def usage(self, text: Text) -> Floats:
+        """For each word, the log of how many names have it, start with it and end with it."""
+        places = places_in(self._arrays["words"], text.stem_keys)
+        logs: Floats = np.log1p(self._arrays["usage"][places] * (places >= 0)[:, None], dtype=np.float32)
+        return logs[text.words.numbers]
+
+    def in_any_order(self, text: Text, spans: Spans) -> Bools:
+        """Whether a name has each span's words: "cancer of the lung"."""
+        return places_in(self._arrays["bags"], _bags(text, spans)) >= 0
+
+    def lineage(self, concepts: Ints) -> list[Keys]:
+        """The keys of the concepts' ids, of their first parents' ids, and so on up. No concept (-1) has the key 0."""
+        keys = []
+        for _ in range(GENERATIONS):
+            keys.append(self._arrays["ids"][concepts])
+            concepts = self._arrays["first_parents"][concepts]
+        return keys
+
+
+class Phrases:
+    """Texts that were marked as mentions, matched as an ontology's labels are."""
+
+    def __init__(self, phrases: Sequence[str]) -> None:
+        self._arrays = _pack(Text(phrases), np.zeros(len(phrases), np.int8), np.zeros(len(phrases), bool))
+        self._dictionary = Dictionary(self._arrays) if phrases else None
+
+    def find(self, text: Text, least: Verdict) -> Spans:
+        if not self._dictionary:
+            return Spans.join([])
+        spans, phrase = self._dictionary.find(text)
+        return Spans.of(distinct(spans.codes[_verdicts(text, spans, phrase, self._arrays) >= least]))
+
+
+def prepare(index: Index) -> Arrays:
+    return index.part("annotation-3", _build)
+
+
+def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
+    words, first, single = text.words, spans.first, spans.sizes == 1
+    cased, same_case = arrays["cased"][name], text.keys(spans, typed=True) == arrays["typed"][name]
+    acronym = cased & same_case & words.at(first, _is_acronym)
+    ordinary = spans.total(~words.each(english.is_function_word)) == 0
+    everyday = single & words.at(first, english.is_everyday)
+    symbol = single & words.at(first, str.istitle) & ~everyday | words.at(spans.last, PLUS.__contains__)
+    numbered = words.at(first - 1, str.isdigit) & text.gaps.at(first, lambda gap: gap in ("-", "‐", "‑"))
+    size = spans.total(text.lengths)
+    rules = {
+        Verdict.OTHER_CASE: cased & ~same_case,
+        Verdict.WORD: (ordinary | everyday & arrays["doubtful"][name] | english.used_as_verb(text, spans)) & ~acronym,
+        Verdict.SHORT: (size < 2) | (size == 2) & ~symbol,
+        Verdict.PART: numbered,
+        Verdict.SYNONYM: arrays["kinds"][name] > 0,
+    }
+    return np.select(list(rules.values()), list(rules), Verdict.LABEL)
+
+
+def _pack(names: Text, kinds: Ints, general: Bools) -> Arrays:
+    spans, words = names.wholes, names.words
+    capital = spans.total(words.each(lambda word: word != word.lower())) > 0
+    symbol = spans.total(names.lengths * words.each(str.isalpha)) <= MAX_SYMBOL
+    acronym = (spans.sizes == 1) & words.at(spans.first, _is_acronym)
+    return Dictionary.pack(names) | {
+        "kinds": kinds,
+        "typed": names.keys(spans, typed=True),
+        "cased": capital & symbol | acronym,
+        # As an everyday word, it is a loose synonym, a brand name or a heading.
+        "doubtful": (kinds > _EXACT) | (kinds > 0) & capital | general,
+    }
 
 
 def _build(index: Index) -> Arrays:
     written = index.names.all()
     kept = np.array([n for n, name in enumerate(written) if len(name) <= MAX_CHARACTERS], int)
-    names = Text([_uninverted(written[n]) for n in kept.tolist()])
-    spans, kinds, words = names.wholes, index.name_kind[kept], names.words
-
-    capitals = spans.total(words.each(lambda word: sum(map(str.isupper, word)), int))
-    longest_plain = spans.total(words.each(lambda word: len(word) > MAX_SYMBOL and not _is_acronym(word))) == 0
-    short = spans.total(names.lengths * words.each(str.isalpha)) <= MAX_SYMBOL
-    single = spans.sizes == 1
-    acronym = words.each(_is_acronym)[spans.first]
-    types = set(map(routing.kind_of, index.info.types))
-    generic = single & words.each(lambda word: bool(types) and routing.kind_of(word) in types)[spans.first]
-    return Dictionary.pack(names) | {
-        "concepts": index.name_concept[kept],
-        "kinds": kinds,
-        "typed": names.keys(spans, typed=True),
-        "cased": (capitals > 0) & (short | longest_plain & acronym & single),
-        # As an everyday word, it is a brand name or a loose synonym, or says no more than the ontology's type.
-        "doubtful": (kinds > _EXACT) | (kinds > 0) & (capitals > 0) | generic,
+    names, concepts = Text([_uninverted(written[n]) for n in kept.tolist()]), index.name_concept[kept]
+    vocabulary, word = np.unique(names.stem_keys, return_inverse=True)
+    places = (names.words.numbers, *(names.words.numbers[ends] for ends in names.wholes))
+    first_parents = np.append(index.parents.values, -1)[index.parents.offsets[:-1]]
+    return _pack(names, index.name_kind[kept], _general(index, names, concepts)) | {
+        "concepts": concepts,
+        "words": vocabulary,
+        "usage": np.stack([np.bincount(word[at], minlength=len(vocabulary)) for at in places], axis=1),
+        "bags": distinct(_bags(names, names.wholes)),
+        "ids": np.append(hashes(index.ids.all()), np.uint64(0)),
+        "first_parents": np.append(np.where(np.diff(index.parents.offsets) > 0, first_parents, -1), -1),
     }
 
 
+def _general(index: Index, names: Text, concepts: Ints) -> Bools:
+    """Whether each name is a root's, a technical class's, or the ontology's own type."""
+    parents, kinds = hierarchy.parent_matrix(index), set(map(routing.kind_of, index.info.types))
+    children = np.bincount(parents.indices, minlength=len(index))
+    heading = (children > 0) & (np.diff(parents.indptr) == 0) & (len(index) > MIN_CLASS)
+    if kinds & _TECHNICAL:
+        heading |= children + children @ parents >= MIN_CLASS
+    own_type = names.words.at(names.wholes.first, lambda word: word.lower().removesuffix("s") in kinds)
+    general: Bools = heading[concepts] | own_type
+    return general
+
+
+def _bags(text: Text, spans: Spans) -> Keys:
+    return spans.total(text.word_keys * ~text.words.each(STOP_WORDS.__contains__))
+
+
 def _is_acronym(word: str) -> bool:
-    """Longer words in capitals are mostly OMIM's way of writing."""
-    return len(word) <= 2 * MAX_SYMBOL and word[1:] != word[1:].lower()
+    return len(word) <= MAX_ACRONYM and word[1:] != word[1:].lower()
 
 
 def _uninverted(name: str) -> str:

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.annotation.dictionary import places_in
-from reel_db.annotation.text import Spans, Text
+from reel_db.annotation.text import Spans, Text, places_in
 from reel_db.linker import abbreviations
 from reel_db.linker.arrays import distinct
 
@@ -14,26 +13,29 @@ class Uses(NamedTuple):
     short: Spans  # in order
     long: Spans  # where each is written out
 
-
-def uses(text: Text) -> Uses:
-    short, long = _definitions(text)
-    found = [Uses(short.take(short.sizes < 0), long.take(short.sizes < 0))]
-    for size in distinct(short.sizes).tolist():
-        own = np.flatnonzero(short.sizes == size)
-        first = np.flatnonzero(np.isin(text.typed_keys, text.typed_keys[short.first[own]]))
-        first = first[first + size < len(text)]
-        spans = Spans(first, first + size - 1)
-        # A short form has a sense in its own document only.
-        defined, keys = (
-            text.keys(s, typed=True) + text.document[s.first].astype(np.uint64) for s in (short.take(own), spans)
-        )
-        defined, earliest = np.unique(defined, return_index=True)
-        place = places_in(defined, keys)
+    @staticmethod
+    def of(text: Text) -> "Uses":
+        short, long = _definitions(text)
+        # A document has one sense for each short form: the first that it gives.
+        keys, earliest = np.unique(text.local_keys(short, typed=True), return_index=True)
+        first = np.flatnonzero(places_in(distinct(text.typed_keys[short.first]), text.typed_keys) >= 0)
+        spans = Spans.join([Spans(first, first + size - 1) for size in distinct(short.sizes).tolist()])
+        spans = Spans.of(np.sort(spans.codes[spans.last + 1 < len(text)]))
+        place = places_in(keys, text.local_keys(spans, typed=True))
         used = (place >= 0) & text.is_whole(spans)
-        found.append(Uses(spans.take(used), long.take(own[earliest[place[used]]])))
-    shorts, longs = (np.concatenate([spans.codes for spans in side]) for side in zip(*found, strict=True))
-    order = np.argsort(shorts)
-    return Uses(Spans.of(shorts[order]), Spans.of(longs[order]))
+        return Uses(spans.take(used), long.take(earliest[place[used]]))
+
+    def written_out(self, spans: Spans) -> Spans:
+        """The spans, with each short form's long form in its place."""
+        long = self.short.values_at(spans, self.long.codes, -1)
+        return Spans.of(np.where(long < 0, spans.codes, long))
+
+    def with_short_forms(self, spans: Spans) -> Spans:
+        """A defined short form is one of the spans exactly if another ends its long form and covers half of it."""
+        spans = spans.take(~spans.among(self.short))
+        order = np.lexsort((spans.first, spans.last))
+        longest = np.append(spans.sizes[order], 0)[places_in(spans.last[order], self.long.last)]
+        return Spans.join([spans, self.short.take(2 * longest >= self.long.sizes)])
 
 
 def _definitions(text: Text) -> tuple[Spans, Spans]:
