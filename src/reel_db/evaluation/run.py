@@ -16,7 +16,7 @@ from reel_db.running.job import Job
 
 log = logging.getLogger(__name__)
 
-# Candidate recall looks this far down: past the end of the REEL methods' lists, which hold 20 at most.
+# Candidate recall looks this far down: past the end of the REEL methods' lists, which hold ten near names at most.
 CANDIDATES = 50
 _WITHOUT_RELATIONS = frozenset({"string", "ppr-ic", "contes"})
 _EXAMPLE_IDS = 3

@@ -96,14 +96,8 @@ class Reel:
         return self._rows(text, name, np.full(len(name), similarity)).take(tier == best[text])
 
     def _nearest(self, texts: list[str]) -> Candidates:
-        """The nearest labels, and the nearest synonyms that come as close as any label."""
-        keys = list(map(_sorted_words, texts))
-        labels, synonyms = (self._search(keys, *choices) for choices in self._choices)
-        to_beat = np.zeros(len(keys))
-        np.maximum.at(to_beat, labels.surface, labels.similarity)
-        return Candidates.join([labels, synonyms.take(synonyms.similarity >= to_beat[synonyms.surface])])
-
-    def _search(self, keys: list[str], names: Ints, choices: list[str]) -> Candidates:
+        """The nearest names. Labels and synonyms compete for the places, so a near concept crowds out remote ones."""
+        keys, (names, choices) = list(map(_sorted_words, texts)), self._choices
         found = []
         step = max(1, BLOCK_CELLS // max(1, len(choices)))
         for start in range(0, len(keys), step):
@@ -117,10 +111,11 @@ class Reel:
         return Candidates.join(found)
 
     @cached_property
-    def _choices(self) -> list[tuple[Ints, list[str]]]:
-        is_label = self._index.name_kind == 0
-        groups = (np.flatnonzero(self._usable & group) for group in (is_label, ~is_label))
-        return [(names, Strings(self._arrays, "sorted").take(names)) for names in groups]
+    def _choices(self) -> tuple[Ints, list[str]]:
+        """Labels first, so that they win a tie for the last place."""
+        names = np.flatnonzero(self._usable)
+        names = names[np.argsort(self._index.name_kind[names] > 0, kind="stable")]
+        return names, Strings(self._arrays, "sorted").take(names)
 
     def _rows(self, text: Ints, name: Ints, similarity: Floats) -> Candidates:
         return Candidates(text, self._index.name_concept[name], name, similarity, np.zeros(len(name), int))
