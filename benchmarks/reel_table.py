@@ -1,7 +1,7 @@
 """Table 1 of the REEL paper (Ruas, Lamurias and Couto 2020), in the paper's setting and in a clean one."""
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,7 +44,7 @@ def papers_setting(name: str, split: str) -> Iterator[Fold]:
         yield abstracts, abstracts, _annotated(abstracts)
 
 
-def clean_setting(name: str, split: str, index: Index) -> Iterator[Fold]:
+def clean_setting(name: str, split: str) -> Iterator[Fold]:
     """From other documents only. BO-LSTM's pairs name no article, so CRAFT's come from the untrained extractor."""
     if name != "craft":
         others = datasets.documents(name, "dev" if split == "train" else "train")
@@ -53,7 +53,7 @@ def clean_setting(name: str, split: str, index: Index) -> Iterator[Fold]:
     articles = datasets.documents(name, "train", "dev")
     for fold in range(CRAFT_FOLDS):
         others = [article for n, article in enumerate(articles) if n % CRAFT_FOLDS != fold]
-        found = extraction.extract(others, [index], reel_db.LinkOptions(), link=None)
+        found = extraction.extract(others, [_index(name)], reel_db.LinkOptions(), link=None)
         yield articles[fold::CRAFT_FOLDS], others, found.relations
 
 
@@ -61,9 +61,10 @@ def _annotated(documents: list[Document]) -> list[Relation]:
     return [relation for document in documents for relation in document.relations]
 
 
-def measure(name: str, folds: list[Fold], index: Index) -> dict[str, LinkScores]:
+def measure(name: str, setting: Iterable[Fold]) -> dict[str, LinkScores]:
     """Each method's figures over all the folds together."""
-    gold = Gold([document for evaluated, _, _ in folds for document in evaluated], [index])
+    folds = list(setting)
+    gold = Gold([document for evaluated, _, _ in folds for document in evaluated], [_index(name)])
     scores = {}
     with TemporaryDirectory() as scratch:
         model, pairs = Path(scratch, "counts.model"), Path(scratch, "relations.tsv")
@@ -78,13 +79,9 @@ def measure(name: str, folds: list[Fold], index: Index) -> dict[str, LinkScores]
     return scores
 
 
-def both_settings(name: str, split: str) -> tuple[dict[str, LinkScores], dict[str, LinkScores]]:
+def _index(name: str) -> Index:
     with reel_db.connect(ontology_file=datasets.vocabulary(name)) as db:
-        index = db.index(db.ontologies()[0].name)
-    return (
-        measure(name, list(papers_setting(name, split)), index),
-        measure(name, list(clean_setting(name, split, index)), index),
-    )
+        return db.index(db.ontologies()[0].name)
 
 
 def main() -> None:
@@ -95,7 +92,7 @@ def main() -> None:
     for (name, split), published in PUBLISHED.items():
         if only not in (None, name):
             continue
-        settings = both_settings(name, split)
+        settings = [measure(name, setting(name, split)) for setting in (papers_setting, clean_setting)]
         for method, theirs in zip(LINK_MODES, published, strict=True):
             ours = [(s.reel_precision, s.reel_recall, s.reel_f1) for s in (scores[method] for scores in settings)]
             cells = [" / ".join(f"{figure:.1f}" for figure in figures) for figures in (theirs, *ours)]

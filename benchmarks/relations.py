@@ -22,7 +22,7 @@ def co_occurring(passage: Passage, in_sentence: bool) -> Triples:
     }
 
 
-def measure(linked_too: bool = True) -> Iterator[tuple[str, Rates]]:
+def measure() -> Iterator[tuple[str, Rates]]:
     train, dev = (datasets.corpus("cdr-disease", split) for split in ("train", "dev"))
     annotated = {(document_id(d), relation.source, relation.target) for d in dev for relation in d.relations}
 
@@ -41,7 +41,7 @@ def measure(linked_too: bool = True) -> Iterator[tuple[str, Rates]]:
 
         model = Path(scratch, "cid.model")
         db.train_relations(train, model)
-        for label, gold in [("Trained", True), ("Trained, on `auto`'s links", False)][: 1 + linked_too]:
+        for label, gold in [("Trained", True), ("Trained, with mentions linked by the default method", False)]:
             relations = db.extract_relations(dev, gold=gold, model=model).relations
             yield label, scored({(relation.document, relation.source, relation.target) for relation in relations})
 

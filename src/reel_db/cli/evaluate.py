@@ -1,7 +1,6 @@
 """The command that scores methods on an annotated corpus."""
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +8,6 @@ from typer import Argument, Option
 
 from reel_db.cli.options import Column, InFormat, Linking, with_linking
 from reel_db.cli.output import counted, print_table, say
-from reel_db.errors import InputError
 from reel_db.options import METHODS
 
 _HEADINGS = {
@@ -45,14 +43,13 @@ def evaluate(
     """Score linking methods against a corpus's gold ids. Nothing is stored."""
     from reel_db.documents import read_documents
     from reel_db.evaluation import write_mistakes
+    from reel_db.files import check_writable
 
     methods = [name.strip() for names in method or () for name in names.split(",")]
     for name in methods:
         linking.options(method=name)
     if errors:
-        check_output(
-            errors, [*corpus, *(linking.model or ()), *(linking.ontology_file or ()), *(linking.relations or ())]
-        )
+        check_writable(errors, [*corpus, *linking.files()])
     documents = list(read_documents(corpus, input_format, column))
     with linking.connect() as db:
         evaluation = db.evaluate(documents, methods, annotate, **linking.options())
@@ -67,11 +64,3 @@ def evaluate(
     if errors:
         write_mistakes(evaluation.mistakes, errors)
         say(f"Wrote {counted(sum(map(len, evaluation.mistakes.values())), 'mistake')} to {errors}.")
-
-
-def check_output(out: Path, inputs: Iterable[Path]) -> None:
-    """Refuse, before any work is done, a path that cannot be written or that would destroy an input."""
-    if out.is_dir() or not out.absolute().parent.is_dir():
-        raise InputError(f"Cannot write {out}: name a file in a folder that exists.")
-    if out.is_file() and any(path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"{out} is one of this command's inputs: write to another file.")

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from reel_db.cli.evaluate import check_output
 from reel_db.cli.options import InFormat, Linking, Method, Ontologies, OntologyFiles, connect, with_linking
 from reel_db.cli.output import counted, print_table, say
 from reel_db.cli.relations import say_stored
@@ -38,12 +37,13 @@ def extract(
     from reel_db.documents import read_documents
     from reel_db.evaluation.mistakes import write_table
     from reel_db.extraction.found import rows
+    from reel_db.files import check_writable
 
     options = linking.options(method=method)
     if gold and annotate:
         raise InputError("--gold reads the corpus's own mentions and --annotate finds others: give one of them.")
     if out:
-        check_output(out, [*corpus, *(linking.model or ()), *(linking.ontology_file or ())])
+        check_writable(out, [*corpus, *linking.files()])
     with linking.connect() as db:
         documents = read_documents(corpus, input_format, raw_text=annotate)
         extraction = db.extract_relations(documents, gold, annotate, **options)
@@ -65,8 +65,9 @@ def train(
 ) -> None:
     """Learn, from gold ids and annotated relations, a model for `relations extract --model`."""
     from reel_db.documents import read_documents
+    from reel_db.files import check_writable
 
-    check_output(out, [*corpus, *(ontology_file or ())])
+    check_writable(out, [*corpus, *(ontology_file or ())])
     with connect(ontology_file) as db:
         model = db.train_relations(read_documents(corpus, input_format), out, ontology or ())
     say(
