@@ -38,6 +38,7 @@ def serve(
     with listening.listen(host, port, token) as listener, linking.connect() as db:
         service = Service(db, options, has_graph=not linking.ontology_file)
         if db.ontologies():
+            say("Preparing the linker, which takes longest on an ontology's first use.")
             service.warm()
         else:
             say("No ontology is loaded yet: run `reel-db load FILE`, and the service will use it.")

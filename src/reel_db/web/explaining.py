@@ -15,6 +15,7 @@ from reel_db.errors import InputError
 from reel_db.linker.index import Index
 from reel_db.model import ConceptKey, RelatedEdge, Relation
 from reel_db.options import LinkOptions
+from reel_db.search import identified
 from reel_db.web import schemas
 from reel_db.web.linking import EXAMPLE, Body, decoded, json_response, takes
 from reel_db.web.service import Served
@@ -41,24 +42,25 @@ def explain(service: Served, body: Body, asked: Annotated[_Asked, Query()]) -> R
     edges = defaultdict(list)
     for edge in db.evidence({*candidates, *neighbours}) if neighbours else ():
         edges[frozenset((edge.start, edge.end))].append(edge)
-    recipe = db.job(LinkOptions(**options)).recipe
+    revision, indexes = db.job(LinkOptions(**options)).recipe.revision, service.indexes(asked.ontology)
     concepts, answer = service.concepts(candidates), asdict(explanation)
     for key, candidate in zip(candidates, answer["candidates"], strict=True):
         candidate["definition"] = concepts[key].definition if key in concepts else ""
         for neighbour in candidate["neighbours"]:
             between = edges[frozenset((key, ConceptKey(neighbour["ontology"], neighbour["id"])))]
-            neighbour["evidence"] = [row for edge in between for row in _evidence(db, recipe.revision, edge)]
+            neighbour["evidence"] = [row for edge in between for row in _evidence(db, revision, indexes, edge)]
     return json_response(answer)
 
 
-def _evidence(db: ReelDB, revision: str, edge: RelatedEdge) -> list[dict[str, Any]]:
+def _evidence(db: ReelDB, revision: str, indexes: list[Index], edge: RelatedEdge) -> list[dict[str, Any]]:
     """An edge between two concepts that share a partner stands on two relations, one for each."""
     stated: list[RelatedEdge | Relation] = [edge]
     if edge.via:
         partners = _partners(db, revision)[edge.via]
-        ids = _ids(db.index(edge.start.ontology), partners)
+        ids = _ids(next(index for index in indexes if index.info.name == edge.start.ontology), partners)
         stated = [partners[ids[end.id]] for end in (edge.start, edge.end) if end.id in ids] or stated
-    shared = {"source": PurePath(edge.source).name, "via": edge.via}
+    via_name = next((hit.name for hit in identified(indexes, edge.via)), "")
+    shared = {"source": PurePath(edge.source).name, "via": edge.via, "via_name": via_name}
     return [shared | {"type": one.type, "document": one.document, "sentence": one.sentence} for one in stated]
 
 

@@ -30,6 +30,8 @@ MAX_CANDIDATES = 100  # more than anyone reads under a cell
 SUGGESTIONS = 10
 # OpenRefine matches such a cell without asking. `auto`'s score is the probability that the link is right.
 CERTAIN = 0.9
+# Below this a candidate is noise, which "match each cell to its best candidate" would take.
+PLAUSIBLE = 0.01
 
 
 class _Query(msgspec.Struct):
@@ -139,7 +141,7 @@ def _candidates(mention: Mention, indexes: list[Index], calibrated: bool) -> tup
     """The concepts for a cell, and whether the first is certain."""
     if by_id := identified(indexes, mention.text):
         return [Link(hit.id, hit.name, hit.ontology, 1.0) for hit in by_id], len(by_id) == 1
-    candidates = mention.candidates or []
+    candidates = [link for link in mention.candidates or () if link.score >= PLAUSIBLE or not calibrated]
     if len(mention.links) != 1:
         return candidates, False
     [link] = mention.links

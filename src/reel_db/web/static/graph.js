@@ -39,7 +39,7 @@ function evidence(candidate, neighbour) {
       html("cite", {}, [row.type, row.document, row.source].filter(Boolean).join(" · ")),
     ),
   );
-  const via = [...new Set(neighbour.evidence.map((row) => row.via).filter(Boolean))].join(", ");
+  const via = [...new Set(neighbour.evidence.map((row) => row.via_name || row.via).filter(Boolean))].join(", ");
   const shared = via && html("span", { class: "quiet" }, ` are both tied to ${via}`);
   return html("li", {}, html("b", {}, candidate.name), " and ", html("b", {}, neighbour.name), shared, ...said);
 }

@@ -8,6 +8,12 @@ const PAGE = 50;
 export const placeOf = (mention) => JSON.stringify([mention.text, mention.start, mention.end, mention.spans]);
 const doubtKey = (doubt) => JSON.stringify([doubt.document, placeOf(doubt.mention), doubt.occurrence]);
 
+// A document's equal mentions with one link are one question.
+function merged(doubts) {
+  const groups = Map.groupBy(doubts, ({ document, mention, link }) => JSON.stringify([document, mention.text, link.id]));
+  return [...groups.values()].map((group) => ({ ...group[0], times: group.length }));
+}
+
 export class Lists {
   #tab = "queue";
   #doubts = [];
@@ -22,7 +28,7 @@ export class Lists {
   async show(tab = this.#tab) {
     this.#tab = tab;
     for (const button of $("tabs").children) button.setAttribute("aria-selected", button.dataset.tab === tab);
-    if (tab === "queue") this.#doubts = await get("queue", { limit: PAGE });
+    if (tab === "queue") this.#doubts = merged(await get("queue", { limit: 2 * PAGE }));
     else this.#documents = await get("documents", { limit: Math.min(Math.max(PAGE, this.#documents.length), 1000) });
     this.#draw();
   }
@@ -48,8 +54,10 @@ export class Lists {
       const head = html("span", { class: "row" }, html("b", {}, title), html("span", { class: "score" }, side));
       return html("li", {}, html("button", { click }, head, html("span", { class: "quiet" }, detail)));
     };
-    const ofDoubt = (doubt) =>
-      item(() => this.open(doubt.document, doubt), doubt.mention.text, doubt.link.score.toFixed(2), doubt.link.name);
+    const ofDoubt = (doubt) => {
+      const title = doubt.mention.text + (doubt.times > 1 ? ` ×${doubt.times}` : "");
+      return item(() => this.open(doubt.document, doubt), title, doubt.link.score.toFixed(2), doubt.link.name);
+    };
     const ofDocument = ({ id, opening, curated, mentions }) =>
       item(() => this.open(id), id, `${curated}/${mentions}`, opening || counted(mentions, "mention"));
     const items = queue ? this.#doubts.map(ofDoubt) : this.#documents.map(ofDocument);

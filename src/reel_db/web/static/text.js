@@ -2,7 +2,7 @@
 
 import { $, fill, html } from "./dom.js";
 
-// Below this, one of `auto`'s links is wrong more often than one time in five.
+// `auto`'s score is a probability, and a link that may be wrong one time in five deserves a look.
 const SURE = 0.8;
 
 export function standing(mention) {
