@@ -4,13 +4,13 @@ import argparse
 import re
 import time
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import reel_db
 from benchmarks import datasets
-from reel_db.evaluation.rates import rates
+from reel_db.evaluation.rates import Rates, rates
 from reel_db.evaluation.spans import ALL
 from reel_db.model import Document
 
@@ -19,8 +19,14 @@ FOLDS = 5
 # An everyday word is in this many of the training documents, where it is seldom a mention.
 MIN_DOCUMENTS = 4
 
-_HEADER = "Set", "Model", "Precision", "Recall", "F1", "F1, unscored gold as wrong", "Documents a second"
+_HEADER = "Set", "Model", "Precision", "Recall", "F1", "Strict F1", "Documents a second"
 _PLAIN_WORD = re.compile(r"\b[a-z]{2,}\b")
+
+
+class Result(NamedTuple):
+    scored: Rates  # as `evaluate --annotate` counts
+    strict: Rates  # with every gold id to be found, in the vocabulary or not, and every find to be right
+    speed: float
 
 
 def splits(name: str, cross_validate: bool) -> list[tuple[list[Document], list[Document]]]:
@@ -30,7 +36,7 @@ def splits(name: str, cross_validate: bool) -> list[tuple[list[Document], list[D
     return [([d for n, d in enumerate(train) if n % FOLDS != fold], train[fold::FOLDS]) for fold in range(FOLDS)]
 
 
-def measure(name: str, trained: bool, cross_validate: bool) -> str:
+def measure(name: str, trained: bool, cross_validate: bool) -> Result:
     counts, seconds = Counter[str](), 0.0
     with reel_db.connect(ontology_file=datasets.vocabulary(name)) as db, TemporaryDirectory() as scratch:
         for n, (train, held_out) in enumerate(splits(name, cross_validate)):
@@ -48,22 +54,28 @@ def measure(name: str, trained: bool, cross_validate: bool) -> str:
     right = counts["right"]
     scored = rates(right, counts["found"] - right, counts["gold"] - right)
     strict = rates(right, counts["all_found"] - right, counts["all_gold"] - right)
-    figures = [f"{figure:.1f}" for figure in (*scored, strict.f1)] + [f"{counts['documents'] / seconds:,.0f}"]
-    return f"| {' | '.join([name, 'trained' if trained else 'none', *figures])} |"
+    return Result(scored, strict, counts["documents"] / seconds)
 
 
-def everyday_words() -> Iterator[str]:
-    """Words that BC5CDR's annotators left unmarked, and that are common and seldom marked in the training sets."""
-    plain, marked, judged = Counter[str](), Counter[str](), set[str]()
-    for name in ("cdr-disease", "ncbi", "craft"):
-        for document in datasets.corpus(name, "train"):
-            spans = {(mention.start, mention.end) for mention in document.mentions}
-            words = list(_PLAIN_WORD.finditer(document.text))
-            named = {word[0] for word in words if word.span() in spans}
-            plain.update({word[0] for word in words} - named)
-            marked.update(named)
-        judged = judged or set(plain)
-    return (word for word in sorted(judged) if plain[word] >= MIN_DOCUMENTS and plain[word] > marked[word])
+def everyday_words() -> list[str]:
+    """Words that are common in the training sets, and that BC5CDR seldom marks as a chemical or a disease."""
+    counts = {name: _word_counts(datasets.corpus(name, "train")) for name in ("cdr-disease", "ncbi", "craft")}
+    common, marked = (sum(side, Counter[str]()) for side in zip(*counts.values(), strict=True))
+    plain, named = counts["cdr-disease"]
+    return [w for w in sorted(plain) if plain[w] > named[w] and common[w] >= max(MIN_DOCUMENTS, marked[w] + 1)]
+
+
+def _word_counts(documents: list[Document]) -> tuple[Counter[str], Counter[str]]:
+    """For each word in lower case: the documents in which it is outside the mentions, and those in which it is one."""
+    plain, marked = Counter[str](), Counter[str]()
+    for document in documents:
+        spans = {(mention.start, mention.end) for mention in document.mentions}
+        words = list(_PLAIN_WORD.finditer(document.text))
+        named = {word[0] for word in words if word.span() in spans}
+        inside = {place for start, end in spans for place in range(start or 0, end or 0)}
+        plain.update({word[0] for word in words if word.start() not in inside} - named)
+        marked.update(named)
+    return plain, marked
 
 
 def main() -> None:
@@ -78,7 +90,9 @@ def main() -> None:
     print(f"| {' | '.join(_HEADER)} |\n{'|---' * len(_HEADER)}|")
     for name in arguments.sets:
         for trained in (False, True):
-            print(measure(name, trained, arguments.cross_validate), flush=True)
+            scored, strict, speed = measure(name, trained, arguments.cross_validate)
+            figures = " | ".join(f"{figure:.1f}" for figure in (*scored, strict.f1))
+            print(f"| {name} | {'trained' if trained else 'none'} | {figures} | {speed:,.0f} |", flush=True)
 
 
 if __name__ == "__main__":

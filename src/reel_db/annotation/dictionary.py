@@ -24,13 +24,13 @@ class Dictionary:
             "breaks": phrases.inner_breaks(spans).astype(np.int16),
         }
 
-    def continues(self, text: Text) -> Bools:
-        """Whether each word stands before the next in some phrase."""
-        return places_in(self._pairs, text.pair_keys) >= 0
+    def find(self, text: Text) -> tuple[Spans, Ints, Bools]:
+        """Every run of whole words with a phrase's normal form, in the text's order, and that phrase.
 
-    def find(self, text: Text) -> tuple[Spans, Ints]:
-        """Every run of whole words with a phrase's normal form, in the text's order, and that phrase."""
-        words, stops = np.flatnonzero(~text.is_edge), np.flatnonzero(~self.continues(text))
+        Also, for each word, whether it stands before the next in some phrase. No other runs are tried.
+        """
+        joined = places_in(self._pairs, text.pair_keys) >= 0
+        words, stops = np.flatnonzero(~text.is_edge), np.flatnonzero(~joined)
         reach = stops[np.searchsorted(stops, words)] - words + 1
         owner, last = spread(words, np.minimum(reach, MAX_WORDS))
         spans = Spans(words[owner], last)
@@ -38,4 +38,4 @@ class Dictionary:
         row, phrase = self._phrases.find_hashes(text.keys(spans))
         spans = spans.take(row)
         unbroken = text.inner_breaks(spans) <= self._breaks[phrase]
-        return spans.take(unbroken), phrase[unbroken]
+        return spans.take(unbroken), phrase[unbroken], joined

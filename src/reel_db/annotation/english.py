@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from reel_db.annotation.text import Spans, Text
 from reel_db.linker.arrays import Bools
 
@@ -34,7 +36,7 @@ _FUNCTION_WORDS = (
 )
 
 
-_AFTER_VERB = _set("to the a an us")
+_AFTER_VERB = _set("to the a an me him them us")
 
 
 @cache
@@ -46,8 +48,24 @@ def is_everyday(word: str) -> bool:
     return word.lower() in _everyday()
 
 
-def is_function_word(word: str) -> bool:
-    return word.lower() in _FUNCTION_WORDS or word.isdigit()
+def only_function_words(text: Text, spans: Spans) -> Bools:
+    """Numbers count as such, but not in a code: "A23187"."""
+    number = text.words.each(str.isdigit) & ((text.gap_lengths > 0) | np.roll(text.is_edge, 1))
+    only: Bools = spans.total(number | text.words.each(lambda word: word.lower() in _FUNCTION_WORDS)) == spans.sizes
+    return only
+
+
+def is_verb_in_s(word: str) -> bool:
+    return word.endswith("s") and _is_verb(word)
+
+
+def among_capitals(text: Text, spans: Spans) -> Bools:
+    """Whether an ordinary word beside each span is in capitals, which then mark no acronym: "ALL PATIENTS"."""
+
+    def shouted(word: str) -> bool:
+        return len(word) > 1 and word.isupper() and is_everyday(word)
+
+    return text.words.at(spans.first - 1, shouted) | text.words.at(spans.last + 1, shouted)
 
 
 def used_as_verb(text: Text, spans: Spans) -> Bools:
@@ -57,7 +75,9 @@ def used_as_verb(text: Text, spans: Spans) -> Bools:
         spaced = text.gaps.at(spans.first + max(step, 0), str.isspace)
         return spaced & text.words.at(spans.first + step, lambda word: word.lower() in words)
 
-    placed = beside(-1, _BEFORE_VERB) | beside(1, _AFTER_VERB) & ~beside(-1, _PREPOSITIONS - {"to"})
+    adverb = text.words.at(spans.first + 1, lambda word: word.endswith("ly"))
+    towards = adverb & text.words.at(spans.first + 1 + adverb, "to".__eq__)
+    placed = beside(-1, _BEFORE_VERB) | (beside(1, _AFTER_VERB) | towards) & ~beside(-1, _PREPOSITIONS - {"to"})
     acting: Bools = (spans.sizes == 1) & placed & text.words.at(spans.first, _is_verb)
     return acting
 

@@ -50,7 +50,7 @@ def word_features(scene: Scene, evidence: Floats) -> Floats:
     worth = 1 + (hits.verdicts >= Verdict.SYNONYM) * np.minimum(hits.spans.sizes, 2)
     named = [group_max(ends, worth, len(text)) for ends in hits.spans] + [hits.spans.highest(worth, len(text))]
     gaps = [text.breaks, text.gap_lengths == 0, text.gaps.each(str.isspace)]
-    own = _matrix([evidence[:, 0], *named, names.usage(text), names.dictionary.continues(text), *gaps])
+    own = _matrix([evidence[:, 0], *named, names.usage(text), hits.joined, *gaps])
     own[text.is_edge] = 0  # or the gap before an edge would show in the next text
     short = uses.short.highest(np.ones_like(uses.short.first), len(text))
     long_end = np.zeros(len(text))
@@ -111,7 +111,7 @@ def _form(scene: Scene, spans: Spans, meant: Spans) -> Columns:
 def _naming(scene: Scene, spans: Spans, meant: Spans) -> Columns:
     """How the span lies among the ontology's names."""
     text, _, names, hits = scene
-    (first, last), good, joined = spans, hits.mentions, names.dictionary.continues(text)
+    (first, last), good, joined = spans, hits.mentions, hits.joined
     covering = good.highest(good.sizes, len(text))
     starting, ending = (group_max(ends, good.sizes, len(text)) for ends in good)
     return [

@@ -42,4 +42,7 @@ class Finder:
         accepted = uses.with_short_forms(self._accepted.find(text, least=Verdict.SHORT))
         # The parts of a rejected phrase go with it, or its head word would come back in its place.
         kept = rejected.highest(rejected.last, len(text))[spans.first] < spans.last
+        # An accepted phrase yields only to a span that holds all of it.
+        kept &= accepted.highest(accepted.last, len(text))[spans.last] <= spans.last
+        kept &= accepted.highest(len(text) - accepted.first, len(text))[spans.first] <= len(text) - spans.first
         return Spans.join([spans.take(kept), accepted]), np.append(scores[kept], np.ones(len(accepted.first)))

@@ -20,13 +20,15 @@ MAX_CHARACTERS = 100
 MAX_SYMBOL = 3
 # A longer word in capitals is mostly just OMIM's way of writing.
 MAX_ACRONYM = 6
-# With this many children and grandchildren, a concept is a class.
-MIN_CLASS = 10
+# An ontology of this many concepts has mere headings at its top: "role", "group". A smaller one may mean them.
+MIN_HEADED = 1_000
+# A longer word is a synonym on purpose: "antibiotic".
+MAX_ACCIDENT = 8
 # A concept, and enough of its ancestors to tell a protein from a drug.
 GENERATIONS = 4
-# Things with technical names. An everyday word in their ontologies is a heading: "role", "group", "base".
-_TECHNICAL = {"chemical", "disease"}
 _EXACT = NAME_KINDS.index("EXACT")
+# When a name that is an everyday word is no mention: never, as a verb in -s ("leads"), or always.
+_TRUSTED, _INFLECTED, _EVERYDAY = range(3)
 
 
 class Verdict(IntEnum):
@@ -45,6 +47,7 @@ class Hits(NamedTuple):
     spans: Spans  # distinct and in order
     verdicts: Ints
     concepts: Ints
+    joined: Bools  # for each word of the text, whether it stands before the next in some name
 
     @property
     def mentions(self) -> Spans:
@@ -55,18 +58,18 @@ class Names:
     def __init__(self, index: Index, allowed: Bools | None) -> None:
         self._arrays = prepare(index)
         self._allowed = allowed
-        self.dictionary = Dictionary(self._arrays)
+        self._dictionary = Dictionary(self._arrays)
 
     def find(self, text: Text) -> Hits:
         """Each span that is a name, with the best verdict of the names that it is."""
-        spans, name = self.dictionary.find(text)
+        spans, name, joined = self._dictionary.find(text)
         concepts = self._arrays["concepts"][name]
         verdicts = _verdicts(text, spans, name, self._arrays)
         order = np.lexsort((-verdicts, spans.codes))
         if self._allowed is not None:
             order = order[self._allowed[concepts[order]]]
         best = order[run_starts(spans.codes[order])]
-        return Hits(spans.take(best), verdicts[best], concepts[best])
+        return Hits(spans.take(best), verdicts[best], concepts[best], joined)
 
     def usage(self, text: Text) -> Floats:
         """For each word, the log of how many names have it, start with it and end with it."""
@@ -91,32 +94,33 @@ class Phrases:
     """Texts that were marked as mentions, matched as an ontology's labels are."""
 
     def __init__(self, phrases: Sequence[str]) -> None:
-        self._arrays = _pack(Text(phrases), np.zeros(len(phrases), np.int8), np.zeros(len(phrases), bool))
+        self._arrays = _pack(Text(phrases), np.zeros(len(phrases), np.int8), np.full(len(phrases), _TRUSTED))
         self._dictionary = Dictionary(self._arrays) if phrases else None
 
     def find(self, text: Text, least: Verdict) -> Spans:
         if not self._dictionary:
             return Spans.join([])
-        spans, phrase = self._dictionary.find(text)
+        spans, phrase, _ = self._dictionary.find(text)
         return Spans.of(distinct(spans.codes[_verdicts(text, spans, phrase, self._arrays) >= least]))
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("annotation-3", _build)
+    return index.part("annotation-6", _build)
 
 
 def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
     words, first, single = text.words, spans.first, spans.sizes == 1
     cased, same_case = arrays["cased"][name], text.keys(spans, typed=True) == arrays["typed"][name]
-    acronym = cased & same_case & words.at(first, _is_acronym)
-    ordinary = spans.total(~words.each(english.is_function_word)) == 0
+    acronym = cased & same_case & words.at(first, _is_acronym) & ~english.among_capitals(text, spans)
     everyday = single & words.at(first, english.is_everyday)
+    suspect = arrays["suspicion"][name] >= np.where(words.at(first, english.is_verb_in_s), _INFLECTED, _EVERYDAY)
+    ordinary = english.only_function_words(text, spans) | everyday & suspect
     symbol = single & words.at(first, str.istitle) & ~everyday | words.at(spans.last, PLUS.__contains__)
     numbered = words.at(first - 1, str.isdigit) & text.gaps.at(first, lambda gap: gap in ("-", "‐", "‑"))
     size = spans.total(text.lengths)
     rules = {
         Verdict.OTHER_CASE: cased & ~same_case,
-        Verdict.WORD: (ordinary | everyday & arrays["doubtful"][name] | english.used_as_verb(text, spans)) & ~acronym,
+        Verdict.WORD: (ordinary | english.used_as_verb(text, spans)) & ~acronym,
         Verdict.SHORT: (size < 2) | (size == 2) & ~symbol,
         Verdict.PART: numbered,
         Verdict.SYNONYM: arrays["kinds"][name] > 0,
@@ -124,29 +128,27 @@ def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
     return np.select(list(rules.values()), list(rules), Verdict.LABEL)
 
 
-def _pack(names: Text, kinds: Ints, general: Bools) -> Arrays:
+def _pack(names: Text, kinds: Ints, suspicion: Ints) -> Arrays:
     spans, words = names.wholes, names.words
-    capital = spans.total(words.each(lambda word: word != word.lower())) > 0
     symbol = spans.total(names.lengths * words.each(str.isalpha)) <= MAX_SYMBOL
     acronym = (spans.sizes == 1) & words.at(spans.first, _is_acronym)
     return Dictionary.pack(names) | {
         "kinds": kinds,
         "typed": names.keys(spans, typed=True),
-        "cased": capital & symbol | acronym,
-        # As an everyday word, it is a loose synonym, a brand name or a heading.
-        "doubtful": (kinds > _EXACT) | (kinds > 0) & capital | general,
+        "cased": _has_capital(names) & symbol | acronym,
+        "suspicion": suspicion,
     }
 
 
 def _build(index: Index) -> Arrays:
     written = index.names.all()
     kept = np.array([n for n, name in enumerate(written) if len(name) <= MAX_CHARACTERS], int)
-    names, concepts = Text([_uninverted(written[n]) for n in kept.tolist()]), index.name_concept[kept]
+    names = Text([_uninverted(written[n]) for n in kept.tolist()])
     vocabulary, word = np.unique(names.stem_keys, return_inverse=True)
     places = (names.words.numbers, *(names.words.numbers[ends] for ends in names.wholes))
     first_parents = np.append(index.parents.values, -1)[index.parents.offsets[:-1]]
-    return _pack(names, index.name_kind[kept], _general(index, names, concepts)) | {
-        "concepts": concepts,
+    return _pack(names, index.name_kind[kept], _suspicion(index, names, kept)) | {
+        "concepts": index.name_concept[kept],
         "words": vocabulary,
         "usage": np.stack([np.bincount(word[at], minlength=len(vocabulary)) for at in places], axis=1),
         "bags": distinct(_bags(names, names.wholes)),
@@ -155,16 +157,24 @@ def _build(index: Index) -> Arrays:
     }
 
 
-def _general(index: Index, names: Text, concepts: Ints) -> Bools:
-    """Whether each name is a root's, a technical class's, or the ontology's own type."""
-    parents, kinds = hierarchy.parent_matrix(index), set(map(routing.kind_of, index.info.types))
-    children = np.bincount(parents.indices, minlength=len(index))
-    heading = (children > 0) & (np.diff(parents.indptr) == 0) & (len(index) > MIN_CLASS)
-    if kinds & _TECHNICAL:
-        heading |= children + children @ parents >= MIN_CLASS
-    own_type = names.words.at(names.wholes.first, lambda word: word.lower().removesuffix("s") in kinds)
-    general: Bools = heading[concepts] | own_type
-    return general
+def _suspicion(index: Index, names: Text, kept: Ints) -> Ints:
+    """Habitats have everyday names. Other things have them as labels, or else by accident or as headings."""
+    types, kinds = set(map(routing.kind_of, index.info.types)), index.name_kind[kept]
+    if "habitat" in types:
+        return np.full(len(kept), _TRUSTED, np.int8)
+    first = names.wholes.first
+    headings = hierarchy.top_concepts(index) if types else np.flatnonzero(np.diff(index.parents.offsets) == 0)
+    heading = np.isin(index.name_concept[kept], headings) & np.isin(index.name_concept[kept], index.parents.values)
+    own_type = names.words.at(first, lambda word: word.lower().removesuffix("s") in types)
+    loose_or_brand = ((kinds > _EXACT) | (kinds > 0) & _has_capital(names)) & (names.lengths[first] <= MAX_ACCIDENT)
+    return np.where(loose_or_brand | own_type | heading & (len(index) >= MIN_HEADED), _EVERYDAY, _INFLECTED).astype(
+        np.int8
+    )
+
+
+def _has_capital(names: Text) -> Bools:
+    capital: Bools = names.wholes.total(names.words.each(lambda word: word != word.lower())) > 0
+    return capital
 
 
 def _bags(text: Text, spans: Spans) -> Keys:

@@ -19,9 +19,9 @@ from reel_db.linker.method import Model
 from reel_db.model import Document
 from reel_db.training.annotation_fitting import network, tally
 
-# With less, a tagger does no better than the ontology's names and the corpus's phrases.
-MIN_DOCUMENTS = 20
-MIN_MENTIONS = 200
+# With less, a tagger does little better than the ontology's names and the corpus's phrases.
+MIN_DOCUMENTS = 40
+MIN_MENTIONS = 250
 # Some 3,000 abstracts, which bounds the time and the memory that training takes.
 MAX_CHARACTERS = 4_000_000
 WORD_UNITS, WORD_EPOCHS = 32, 4

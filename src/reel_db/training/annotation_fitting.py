@@ -7,9 +7,10 @@ from reel_db.annotation.tagger import sigmoid
 from reel_db.annotation.text import Keys
 from reel_db.linker.arrays import Bools, Floats, Ints
 
-# Chosen by cross-validation on BC5CDR's training set, where halving or doubling any moves F1 by under 0.3.
+# Chosen by cross-validation on BC5CDR's training set.
 RATE = 0.004
-DECAY = 5e-4
+DECAY = 5e-4  # the least pull of the weights towards 0
+PRIOR = 10  # over the number of rows, the pull in a small corpus
 DROPOUT = 0.1
 ROWS_PER_STEP = 256
 # A small corpus gets more epochs, up to this many steps.
@@ -53,10 +54,12 @@ def network(x: Floats, labels: Bools, weight: Floats, units: int, epochs: int) -
     moments = [(np.zeros_like(array), np.zeros_like(array)) for array in fitted]
     weight = (weight / weight.mean() / ROWS_PER_STEP).astype(np.float32)
     steps = max(MIN_STEPS, epochs * len(x) // ROWS_PER_STEP)
+    decay = max(DECAY, PRIOR / len(x))
     order = np.concatenate([random.permutation(len(x)) for _ in range(steps * ROWS_PER_STEP // len(x) + 1)])
     for step, rows in enumerate(order[: steps * ROWS_PER_STEP].reshape(steps, -1), 1):
         kept = random.random((len(rows), x.shape[1]), np.float32) > DROPOUT
-        gradients = _gradients(fitted, (x[rows] - mean) * (scale / (1 - DROPOUT)) * kept, labels[rows], weight[rows])
+        inputs = (x[rows] - mean) * (scale / (1 - DROPOUT)) * kept
+        gradients = _gradients(fitted, inputs, labels[rows], weight[rows], decay)
         rate = RATE * (1 - (step - 1) / steps) * (1 - _BETAS[1] ** step) ** 0.5 / (1 - _BETAS[0] ** step)
         for array, gradient, (first, second) in zip(fitted, gradients, moments, strict=True):
             first += (1 - _BETAS[0]) * (gradient - first)
@@ -66,9 +69,9 @@ def network(x: Floats, labels: Bools, weight: Floats, units: int, epochs: int) -
     return fitted._replace(hidden=fitted.hidden * scale[:, None], bias=fitted.bias - (mean * scale) @ fitted.hidden)
 
 
-def _gradients(fitted: Network, x: Floats, labels: Bools, weight: Floats) -> list[Floats]:
+def _gradients(fitted: Network, x: Floats, labels: Bools, weight: Floats, decay: float) -> list[Floats]:
     active = np.maximum(x @ fitted.hidden + fitted.bias, 0)
     error = (sigmoid(active @ fitted.output + fitted.offset) - labels) * weight[:, None]
     back = error @ fitted.output.T * (active > 0)
-    hidden, output = x.T @ back + DECAY * fitted.hidden, active.T @ error + DECAY * fitted.output
+    hidden, output = x.T @ back + decay * fitted.hidden, active.T @ error + decay * fitted.output
     return [hidden, back.sum(axis=0), output, error.sum(axis=0)]
