@@ -1,10 +1,15 @@
 """The map against a dense least-squares fit, and what linking does around it."""
 
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from contes.habitats import HABITATS, ID, NEAR, Lab, annotated, obo
+from huggingface_hub import hf_hub_download
 
 from reel_db import InputError
+from reel_db.encoder import DEFAULT_ENCODER
 from reel_db.linker.contes.terms import head_of
 from reel_db.training.model_file import read_model, write_model
 
@@ -152,3 +157,13 @@ def test_a_newer_format_is_refused(lab):
     write_model(model, lab.path)
     with pytest.raises(InputError, match="upgrade reel-db"):
         lab.link("cheddar")
+
+
+def test_an_encoder_is_taken_from_a_folder(lab, tmp_path, monkeypatch):
+    lab.train(encoder=None)
+    expected = lab.link("camembert", candidates=3)
+    shutil.copytree(Path(hf_hub_download(DEFAULT_ENCODER, "tokenizer.json")).parent, tmp_path / "mine")
+    monkeypatch.chdir(tmp_path)
+    lab.train(encoder="mine")
+    monkeypatch.chdir(tmp_path.parent)
+    assert lab.link("camembert", candidates=3) == expected

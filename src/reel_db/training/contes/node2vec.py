@@ -57,10 +57,11 @@ def learner(index: Index, options: ContesOptions) -> Callable[[], Floats]:
             total = WALKS * np.count_nonzero(degrees)
             network.train(_Sentences(graph, options, advance), total_examples=total, epochs=1)
         vectors = network.wv.vectors[[network.wv.key_to_index[n] for n in range(len(index))]]
-        # Skip-gram vectors share a direction, which would dominate every cosine. A node with no edge keeps its
-        # random start, which sets it apart from all others.
+        # A few directions, those of the top branches, would dominate every cosine, so the vectors are whitened.
+        # A node with no edge keeps its random start, which sets it apart from all others.
         vectors[degrees > 0] -= vectors[degrees > 0].mean(axis=0)
-        return unit_rows(vectors.astype(float))
+        left, _, right = np.linalg.svd(vectors.astype(float), full_matrices=False)
+        return unit_rows(left @ right)
 
     return learn
 
