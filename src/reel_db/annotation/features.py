@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from reel_db.annotation import english
 from reel_db.annotation.names import Hits, Names, Verdict
 from reel_db.annotation.shortened import Uses
 from reel_db.annotation.text import Keys, Spans, Text, chained
-from reel_db.linker.arrays import Floats, group_max, hashes, spread
+from reel_db.linker.arrays import Floats, Ints, group_max, hashes, spread
 from reel_db.linker.auto import formulas
 from reel_db.linker.normalise import fold
 
@@ -44,6 +45,13 @@ def word_keys(text: Text) -> Keys:
     return _side_by_side([hashes(strings) for strings in (text.stems, shapes, *affixes)])
 
 
+def word_rows(scene: Scene) -> Ints:
+    """Each word's row of `word_keys`. A name used as a verb gets the edge's: "lead to" says nothing of the metal."""
+    rows, named = scene.text.words.numbers.copy(), scene.hits.spans
+    rows[named.first[english.used_as_verb(scene.text, named)]] = rows[0]
+    return rows
+
+
 def word_features(scene: Scene, evidence: Floats) -> Floats:
     """A row for each word of the text. `evidence` is the tally's for each word's keys."""
     text, uses, names, hits = scene
@@ -68,9 +76,15 @@ def span_keys(scene: Scene, spans: Spans) -> Keys:
     several = (spans.sizes > 1).astype(np.uint64)
     before, after = chained(word[first - 1], gap[first]), chained(word[last + 1], gap[last + 1])
     phrase = [text.keys(meant), text.keys(spans, typed=True), word[meant.last] + several, word[first] + several]
-    around = [before, after, chained(before, word[first]), chained(after, word[last])]
+    around = [
+        before,
+        after,
+        chained(before, word[first]),
+        chained(after, word[last]),
+        chained(gap[first], gap[last + 1]),
+    ]
     concept = names.lineage(hits.spans.values_at(meant, hits.concepts, -1))
-    return _side_by_side([*phrase, *around, chained(gap[first], gap[last + 1]), *concept])
+    return _side_by_side([*phrase, *around, *concept])
 
 
 def span_features(scene: Scene, spans: Spans, logits: Floats, word_evidence: Floats, evidence: Floats) -> Floats:

@@ -37,7 +37,7 @@ class Tagger(NamedTuple):
 
     def find(self, scene: Scene) -> tuple[Spans, Floats]:
         """Spans that do not overlap, and the probability of each."""
-        word_evidence = self.word_tally.evidence(features.word_keys(scene.text))[scene.text.words.numbers]
+        word_evidence = self.word_tally.evidence(features.word_keys(scene.text))[features.word_rows(scene)]
         logits = word_logits(scene, self.word_network, features.word_features(scene, word_evidence))
         spans = candidates(scene, logits)
         evidence = self.span_tally.evidence(features.span_keys(scene, spans))
@@ -60,7 +60,7 @@ def candidates(scene: Scene, logits: Floats) -> Spans:
     first, stops = np.flatnonzero(plausible[:, INSIDE] & plausible[:, FIRST]), np.flatnonzero(~plausible[:, INSIDE])
     owner, last = spread(first, np.minimum(stops[np.searchsorted(stops, first)] - first, MAX_WORDS))
     runs = Spans(first[owner], last)
-    runs = runs.take(plausible[last, LAST] & scene.text.is_whole(runs))
+    runs = runs.take(plausible[last, LAST] & scene.text.is_whole(runs) & scene.text.in_one_sentence(runs))
     return Spans.of(distinct(np.concatenate([runs.codes, scene.hits.mentions.codes, scene.uses.short.codes])))
 
 

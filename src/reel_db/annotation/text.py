@@ -25,8 +25,10 @@ _LETTER = rf"[^\W\d_{_GREEK}]"
 _WORD = re.compile(
     rf"((?!s\b(?<={_LETTER}['’]s)){_LETTER}+(?:[\u0300-\u036f\u00ad]+{_LETTER}*)*|\d+|[{_GREEK}{PLUS}{EDGE}])"
 )
+_SENTENCE_END = re.compile(r"[.;!?]\s")
+_PARAGRAPH_END = re.compile(r"\n\s*\n|\t")  # or a table cell's
 # Punctuation beside a space, or an empty line. A name runs across one only if it has one itself.
-_BREAK = re.compile(r"[^\w\s'’‐‑®™-]\s|\s[^\w\s]|\n\s*\n|[\t—]")
+_BREAK = re.compile(rf"[^\w\s'’‐‑®™-]\s|\s[^\w\s]|{_PARAGRAPH_END.pattern}|—")
 
 
 def places_in(ordered: Keys | Ints, keys: Keys | Ints) -> Ints:
@@ -174,6 +176,14 @@ class Text:
         glued = (self.gap_lengths == 0) & ~apart & ~np.roll(apart, 1)
         whole: Bools = ~glued[spans.first] & ~glued[spans.last + 1]
         return whole
+
+    def in_one_sentence(self, spans: Spans) -> Bools:
+        """A full stop after one or two letters ends none: "S. aureus", "St. John's wort"."""
+        stops = self.gaps.each(_PARAGRAPH_END.search) | self.gaps.each(_SENTENCE_END.search) & np.roll(
+            self.lengths > 2, 1
+        )
+        within: Bools = spans.total(stops) == stops[spans.first]
+        return within
 
     def covering(self, document: Ints, start: Ints, end: Ints) -> Spans:
         """The words that lie in each range of a document's characters."""

@@ -82,7 +82,7 @@ def _tagger(scene: Scene, gold: Spans) -> tagger.Tagger:
     """Every tally that a document is scored with leaves that document out, as it will any new one."""
     text = scene.text
     labels = _word_labels(gold, len(text))
-    word_tally, word_evidence = tally(features.word_keys(text)[text.words.numbers], labels, text.document)
+    word_tally, word_evidence = tally(features.word_keys(text)[features.word_rows(scene)], labels, text.document)
     x = features.word_features(scene, word_evidence)
     word_network = network(x, labels[:, :PREDICTED], np.ones(len(text)), WORD_UNITS, WORD_EPOCHS)
     logits = tagger.word_logits(scene, word_network, x)
