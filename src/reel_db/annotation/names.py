@@ -105,7 +105,7 @@ class Phrases:
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("annotation-6", _build)
+    return index.part("annotation-7", _build)
 
 
 def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
@@ -147,7 +147,9 @@ def _build(index: Index) -> Arrays:
     vocabulary, word = np.unique(names.stem_keys, return_inverse=True)
     places = (names.words.numbers, *(names.words.numbers[ends] for ends in names.wholes))
     first_parents = np.append(index.parents.values, -1)[index.parents.offsets[:-1]]
-    return _pack(names, index.name_kind[kept], _suspicion(index, names, kept)) | {
+    arrays = _pack(names, index.name_kind[kept], _suspicion(index, names, kept))
+    return arrays | {
+        "cased": arrays["cased"] & ~_styled(index, names),
         "concepts": index.name_concept[kept],
         "words": vocabulary,
         "usage": np.stack([np.bincount(word[at], minlength=len(vocabulary)) for at in places], axis=1),
@@ -167,9 +169,19 @@ def _suspicion(index: Index, names: Text, kept: Ints) -> Ints:
     heading = np.isin(index.name_concept[kept], headings) & np.isin(index.name_concept[kept], index.parents.values)
     own_type = names.words.at(first, lambda word: word.lower().removesuffix("s") in types)
     loose_or_brand = ((kinds > _EXACT) | (kinds > 0) & _has_capital(names)) & (names.lengths[first] <= MAX_ACCIDENT)
-    return np.where(loose_or_brand | own_type | heading & (len(index) >= MIN_HEADED), _EVERYDAY, _INFLECTED).astype(
-        np.int8
-    )
+    suspect = loose_or_brand | own_type | heading & (len(index) >= MIN_HEADED)
+    return np.where(suspect, _EVERYDAY, _INFLECTED).astype(np.int8)
+
+
+def _styled(index: Index, names: Text) -> Bools:
+    """Whether each name's capitals are only the way that its ontology writes most labels: "Tin", "ASTHMA"."""
+    labels, first = index.labels.all(), names.wholes.first
+    styled = np.zeros(len(first), bool)
+    if 2 * sum(label[:1].isupper() for label in labels) > len(labels):
+        styled |= names.words.at(first, str.istitle) & (names.lengths[first] >= MAX_SYMBOL)
+    if 2 * sum(map(str.isupper, labels)) > len(labels):
+        styled |= names.lengths[first] > MAX_SYMBOL
+    return styled
 
 
 def _has_capital(names: Text) -> Bools:
