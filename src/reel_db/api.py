@@ -137,7 +137,7 @@ class ReelDB:
         chosen = LinkOptions(**options)
         link = None if gold else self.annotate_all if annotate else self.link_all
         found = extract(_documents(corpus, raw_text=annotate), self.indexes(chosen.ontology), chosen, link)
-        if chosen.write and not isinstance(self._backend.location, Files):
+        if self._writes(chosen):
             found.stored = self.add_relations(found.relations, found.source, chosen.ontology)
         return found
 
@@ -200,7 +200,7 @@ class ReelDB:
             return explain(job.linker, _one(document), chosen.min_score)
 
     def _run(self, corpus: Corpus, on_error: OnError | None, o: LinkOptions, annotate: bool) -> Iterator[Document]:
-        settings = Settings(o.min_score, o.candidates, o.write, o.replace, o.jobs, o.cluster, annotate)
+        settings = Settings(o.min_score, o.candidates, self._writes(o), o.replace, o.jobs, o.cluster, annotate)
         return stream.run(self.job(o), settings, _documents(corpus, on_error, annotate), on_error)
 
     def job(self, options: LinkOptions) -> Job:
@@ -289,6 +289,9 @@ class ReelDB:
     def withdraw(self, document_id: str, mention: Mention, occurrence: int = 0) -> Mention:
         """Take a decision back. The mention is unlinked until the next run."""
         return self._stored.store.withdraw(document_id, mention, occurrence)
+
+    def _writes(self, options: LinkOptions) -> bool:
+        return options.write and not isinstance(self._backend.location, Files)
 
     @property
     def _stored(self) -> "StoredBackend":

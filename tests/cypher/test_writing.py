@@ -135,12 +135,6 @@ def test_the_same_document_twice_in_a_batch(store, query):
     assert query(COUNTS) == [[1, 1, 1]]
 
 
-def test_two_documents_with_one_id_in_one_file_do_not_overwrite_each_other(store):
-    [refusal] = write(store, document(mention("fever", "D:1")), document(text="Other."))
-    assert refusal.position == 1
-    assert links(store) == [("fever", "D:1")]
-
-
 def test_an_id_too_long_for_the_index_is_refused_alone(store):
     assert [refusal.position for refusal in write(store, document(id="x" * 9000), document())] == [0]
     assert [stored.id for stored in store.documents()] == ["1"]

@@ -1,5 +1,5 @@
 import pytest
-from support import MINI, cypher
+from support import MINI, cypher, write_jsonl
 
 import reel_db
 from reel_db.running import journal, stream
@@ -76,3 +76,14 @@ def test_a_rerun_links_only_what_is_missing(db, clean_neo4j, tmp_path, monkeypat
     assert [document.id for document in relinked] == [f"d{n}" for n in range(100, DOCUMENTS)]
     assert cypher(clean_neo4j, TOTALS) == totals(expected)
     assert not list((tmp_path / "runs").iterdir())
+
+
+@pytest.mark.parametrize("between", [0, 25])
+def test_a_second_document_with_an_id_never_replaces_the_first(db, tmp_path, between):
+    first, second = ({"id": "x", "text": text, "mentions": [text]} for text in ("GABA", "caffeine"))
+    path = write_jsonl(tmp_path / "in.jsonl", [first, *corpus()[:between], second])
+    for _ in range(2):
+        errors = []
+        assert len(list(db.link_all(path, errors.append))) == between + 2
+        assert ["'x' with other content is already stored" in str(error) for error in errors] == [True]
+        assert db.document("x").text == "GABA"

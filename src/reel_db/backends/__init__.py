@@ -9,7 +9,7 @@ from reel_db.errors import ConflictError, NotFoundError
 from reel_db.linker.coherence import Coherence
 from reel_db.linker.graph import Graph
 from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, Concept, ConceptKey, Document, OntologyInfo, RelatedEdge, RelationSet
+from reel_db.model import Catalog, Concept, ConceptKey, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.server import Address
 
 if TYPE_CHECKING:
@@ -46,9 +46,6 @@ class Backend(Protocol):
 
     def evidence(self, concepts: Sequence[ConceptKey]) -> list[RelatedEdge]:
         """The extracted relations among these concepts."""
-
-    def write(self, documents: list[Document], ontologies: list[str], method: str, replace: bool) -> dict[int, str]:
-        """Store linked documents. Returns why any were refused, by their place in the list."""
 
     def stored(self) -> "StoredBackend":
         """This backend, for work that only Neo4j can do."""

@@ -19,7 +19,7 @@ from reel_db.identity import describe, digest
 from reel_db.linker.coherence import Coherence, python_coherence
 from reel_db.linker.graph import Graph, LocalGraph
 from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, Concept, ConceptKey, Document, Ontology, OntologyInfo, RelatedEdge, RelationSet
+from reel_db.model import Catalog, Concept, ConceptKey, Ontology, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.related import relate
 
 
@@ -68,9 +68,6 @@ class FileBackend:
     def evidence(self, concepts: Sequence[ConceptKey]) -> list[RelatedEdge]:
         among = set(concepts)
         return [edge for edge in self._related if edge.start in among and edge.end in among]
-
-    def write(self, documents: list[Document], ontologies: list[str], method: str, replace: bool) -> dict[int, str]:
-        return {}
 
     def stored(self) -> NoReturn:
         raise InputError("This needs Neo4j, and --ontology-file stores nothing: leave that option out.")

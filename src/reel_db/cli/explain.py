@@ -40,7 +40,8 @@ def explain(
         texts = _texts(document, mention)
         explanations = [found for found in db.explain(document, **options) if found.mention in texts]
         candidates = [candidate for found in explanations for candidate in found.candidates]
-        evidence = db.evidence({(c.ontology, c.id) for own in candidates for c in (own, *own.neighbours)})
+        concepts = {(c.ontology, c.id) for c in candidates}
+        evidence = db.evidence(concepts | {(n.ontology, n.id) for c in candidates for n in c.neighbours})
     if as_json:
         print(msgspec.json.encode(explanations).decode())
         return

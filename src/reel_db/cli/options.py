@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -33,7 +34,14 @@ Column = Annotated[str | None, Option(metavar="NAME", help="The column of a tabl
 
 
 def connect(ontology_file: list[Path] | None = None, relations: list[Path] | None = None) -> "ReelDB":
-    return reel_db.connect(ontology_file=ontology_file or (), relations=relations or ())
+    # The driver imports these where it finds them, which doubles its start-up, to offer results that we never ask for.
+    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        return reel_db.connect(ontology_file=ontology_file or (), relations=relations or ())
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 @dataclass

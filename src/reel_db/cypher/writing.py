@@ -126,26 +126,22 @@ class _Rows:
 def write(
     connection: Connection, documents: list[Document], ontologies: list[str], method: str, replace: bool
 ) -> list[Refusal]:
-    rounds, refusals = _rounds(documents, replace)
+    rounds, refusals = _rounds(documents)
     ontologies = sorted(set(ontologies))
     for batch in rounds:
         refusals += _write_distinct(connection, sorted(batch, key=lambda new: new.id), ontologies, method, replace)
     return sorted(refusals)
 
 
-def _rounds(documents: list[Document], replace: bool) -> tuple[list[list[Incoming]], list[Refusal]]:
+def _rounds(documents: list[Document]) -> tuple[list[list[Incoming]], list[Refusal]]:
     """Split a batch so that each round has an id once, and refuse what cannot be stored."""
     rounds: list[list[Incoming]] = []
     refusals = []
     seen: Counter[str] = Counter()
-    contents: dict[tuple[str, str], str] = {}
     for position, document in enumerate(documents):
         new = Incoming(position, document_id(document), content_digest(document), document)
         if len(new.id) > MAX_KEY_LENGTH:
             reason = f"The document id {new.id[:40]!r}... has over {MAX_KEY_LENGTH:,} characters: shorten it."
-            refusals.append(Refusal(position, reason))
-        elif contents.setdefault((new.id, document.origin), new.content) != new.content and not replace:
-            reason = f"Two different documents in the same input have the id {new.id!r}: give each its own."
             refusals.append(Refusal(position, reason))
         else:
             if seen[new.id] == len(rounds):

@@ -78,4 +78,4 @@ class Job:
         if not settings.write:
             return {}
         names = [info.name for info in self.recipe.ontologies]
-        return self.backend.write(documents, names, self.recipe.method, settings.replace)
+        return dict(self.backend.stored().store.write(documents, names, self.recipe.method, settings.replace))

@@ -3,12 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 from reel_db.errors import ConflictError, ReelError
 from reel_db.model import Document
 from reel_db.running.job import Job, Pending, Refusals, Settings
 from reel_db.running.journal import Journal
+from reel_db.running.repeats import Repeats
 
 # Large enough that a batch's fixed costs vanish, small enough that its arrays and transaction take tens of MB.
 BATCH_MENTIONS = 4_000
@@ -50,26 +51,26 @@ def _finished(
 ) -> Iterator[tuple[list[Document], Refusals]]:
     """Batches in order, each awaited only once the next are under way: Neo4j writes while we link."""
     with ExitStack() as stack:
+        repeats = stack.enter_context(closing(Repeats()))
         writer = stack.enter_context(ThreadPoolExecutor(1))
-
-        def store(batch: list[Document]) -> Pending:
-            return writer.submit(job.write, batch, settings).result if settings.write else dict
-
-        def link_here(batch: list[Document]) -> Pending:
-            job.link(batch, settings)
-            return store(batch)
-
-        start: Callable[[list[Document]], Pending] = link_here
-        ahead: Callable[[], int] = lambda: int(settings.write)  # noqa: E731
+        workers = None
         if settings.jobs > 1 or settings.cluster:
-            from reel_db.running import workers
+            from reel_db.running.workers import connect
 
-            start, ahead = stack.enter_context(workers.connect(job, settings))
+            workers = stack.enter_context(connect(job, settings))
+
+        def start(batch: list[Document]) -> Pending:
+            # A remembered batch is still offered to Neo4j, which writes only what it lacks.
+            if not journal.restore(batch):
+                if workers:
+                    return workers.start(batch, repeats.disowned(batch))
+                job.link(batch, settings)
+            return writer.submit(job.write, repeats.disowned(batch), settings).result if settings.write else dict
+
         started: deque[tuple[list[Document], Pending]] = deque()
         for batch in waiting:
-            # A remembered batch is offered to Neo4j again, which writes only what it lacks.
-            started.append((batch, store(batch) if journal.restore(batch) else start(batch)))
-            while len(started) > ahead():
+            started.append((batch, start(batch)))
+            while len(started) > (workers.ahead() if workers else int(settings.write)):
                 oldest, pending = started.popleft()
                 yield oldest, pending()
         for batch, pending in started:

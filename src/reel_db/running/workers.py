@@ -33,7 +33,7 @@ class Plan(NamedTuple):
 
 
 class Workers(NamedTuple):
-    start: Callable[[list[Document]], Pending]
+    start: Callable[[list[Document], list[Document]], Pending]  # the batch to give links, and the one to send
     ahead: Callable[[], int]  # how many batches to keep under way
 
 
@@ -49,7 +49,7 @@ def connect(job: Job, settings: Settings) -> Iterator[Workers]:
 
         try:
             yield Workers(
-                lambda batch: partial(finish, batch, submit(transport.pack_documents(batch))),
+                lambda batch, sent: partial(finish, batch, submit(transport.pack_documents(sent))),
                 lambda: BATCHES_PER_WORKER * count(),
             )
         except lost as error:

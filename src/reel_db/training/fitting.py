@@ -7,7 +7,7 @@ from reel_db.linker.graph import Graph
 from reel_db.linker.index import Index
 from reel_db.linker.method import Model
 from reel_db.model import Document
-from reel_db.training import auto, contes, corpus
+from reel_db.training import annotation, auto, contes, corpus
 from reel_db.training.contes_options import ContesOptions
 
 
@@ -29,4 +29,5 @@ def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph, 
         raise InputError(f"No mention has a gold id of {index.info.name}: give an annotated corpus for this ontology.")
     elif method == "auto":
         auto.fit(model, own, index, graph)
+        annotation.fit(model, own, index)
     return model
