@@ -1,6 +1,7 @@
 """The page, in headless Chromium."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -98,6 +99,23 @@ def test_deciding_and_undoing_by_keyboard(db, url, page):
     press(page, "u", "u", "u")
     assert standing(db, "d") == automatic
     expect(page.locator("#undo")).to_be_disabled()
+
+
+def test_a_slow_or_failing_service_makes_no_decision_by_accident(db, url, page):
+    db.link({"id": "d", "mentions": ["GABA", "caffeine"]})
+    visit(page, url)
+    held = []
+    page.route(re.compile("/documents/d"), lambda route: held.append(route), times=1)
+    with page.expect_request(re.compile("/documents/d")):
+        page.keyboard.press("n")
+    page.keyboard.type("car")  # "ar" is meant for the search, which is not there yet
+    held[0].continue_()
+    expect(page.locator("#search")).to_be_focused()
+
+    page.route("**/decisions", lambda route: route.abort(), times=1)
+    press(page, "Escape", "a", "j")
+    expect(page.locator("#error")).to_be_visible()
+    assert not any(curated for _, curated in standing(db, "d"))
 
 
 def test_nested_discontinuous_and_misplaced_mentions_in_text_that_looks_like_markup(db, url, page):

@@ -44,6 +44,14 @@ def test_cells_get_candidates_and_only_sure_ones_match(db, client_of, method):
     assert db.document_summaries() == []
 
 
+def test_a_type_picks_the_ontology(db, client_of, tmp_path):
+    db.load(write_obo(tmp_path / "drugs.obo", {"DRUG:1": "caffeine"}), types="Chemical")
+    client = client_of(Service(db, {}))
+    answer = reconcile(client, {kind: {"query": "caffeine", "type": kind} for kind in ("mini", "drugs", "Chemical")})
+    assert [value["result"][0]["id"] for value in answer.json().values()] == ["MINI:10", "DRUG:1", "DRUG:1"]
+    assert reconcile(client, {"q": {"query": "caffeine", "type": "chebi"}}).status_code == 404
+
+
 def test_the_manifest_leads_to_suggestions_and_previews_and_there_is_no_jsonp(on_file, client_of):
     client = client_of(on_file)
     manifest = client.get("/reconcile?callback=steal").json()

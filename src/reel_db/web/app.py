@@ -59,17 +59,24 @@ class _Health:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._thread = ThreadPoolExecutor(1)
-        self._probe: Future[object] | None = None
+        self._probe: Future[bool] | None = None
+
+    def _answers(self) -> bool:
+        try:
+            self._service.db.ontologies()
+        except ServerError:
+            return False
+        return True
 
     async def health(self) -> dict[str, object]:
         """Whether the service can reach its graph, and what it stores there."""
         service = self._service
         if self._probe is None or self._probe.done():
-            self._probe = self._thread.submit(service.db.ontologies)
-        try:
-            await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(self._probe)), HEALTH_SECONDS)
-        except (TimeoutError, ServerError):
-            raise ServerError("Neo4j does not answer: start it, and the service will carry on.") from None
+            self._probe = self._thread.submit(self._answers)
+        probe = asyncio.wrap_future(self._probe)
+        await asyncio.wait([probe], timeout=HEALTH_SECONDS)
+        if not (probe.done() and probe.result()):
+            raise ServerError("Neo4j does not answer: start it, and the service will carry on.")
         return {"status": "ok", "version": __version__, "graph": service.has_graph, "writes": service.writes}
 
 

@@ -16,6 +16,7 @@ from reel_db import __version__
 from reel_db.documents import from_json
 from reel_db.errors import InputError
 from reel_db.linker.index import Index
+from reel_db.linker.routing import kind_of
 from reel_db.model import Link, Mention
 from reel_db.search import identified, search
 from reel_db.web.linking import Body
@@ -119,8 +120,17 @@ def _reconcile(service: Service, text: str) -> dict[str, Any]:
         by_types[tuple(filter(None, query.type if isinstance(query.type, list) else [query.type]))][key] = query
     results: dict[str, object] = {}
     for types, group in by_types.items():
-        results |= dict(zip(group, _results(service, list(types), list(group.values())), strict=True))
+        results |= dict(zip(group, _results(service, _ontologies(service, types), list(group.values())), strict=True))
     return {key: {"result": results[key]} for key in queries}
+
+
+def _ontologies(service: Service, types: tuple[str, ...]) -> list[str]:
+    """A type is an ontology's name, or a type of mention that ontologies serve, such as Disease."""
+    infos, names = service.db.ontologies(), []
+    for given in types:
+        serving = [info.name for info in infos if kind_of(given) in map(kind_of, info.types)]
+        names += serving if serving and given not in (info.name for info in infos) else [given]
+    return names
 
 
 def _results(service: Service, ontologies: list[str], queries: list[_Query]) -> list[list[dict[str, Any]]]:

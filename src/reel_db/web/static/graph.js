@@ -46,7 +46,7 @@ function evidence(candidate, neighbour) {
 
 export function drawGraph(explanation, mention, document) {
   const left = explanation.candidates.filter((c, n) => !n || c.neighbours.length || holds(mention.links, c));
-  const isLink = (neighbour) => document.mentions.some((m) => m.text === neighbour.mention && holds(m.links, neighbour));
+  const isLink = (other) => document.mentions.some((m) => m.text === other.mention && holds(m.links, other));
   const all = [...new Map(left.flatMap((c) => c.neighbours).map((n) => [nodeKey(n), n])).values()];
   const right = [...all.filter(isLink), ...all.filter((n) => !isLink(n))].slice(0, MAX_NODES);
   left.splice(MAX_NODES);

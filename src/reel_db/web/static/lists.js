@@ -10,7 +10,7 @@ const doubtKey = (doubt) => JSON.stringify([doubt.document, placeOf(doubt.mentio
 
 // A document's equal mentions with one link are one question.
 function merged(doubts) {
-  const groups = Map.groupBy(doubts, ({ document, mention, link }) => JSON.stringify([document, mention.text, link.id]));
+  const groups = Map.groupBy(doubts, (one) => JSON.stringify([one.document, one.mention.text, one.link.id]));
   return [...groups.values()].map((group) => ({ ...group[0], times: group.length }));
 }
 

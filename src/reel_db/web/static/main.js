@@ -7,7 +7,7 @@ import { drawGraph } from "./graph.js";
 import { Lists, placeOf } from "./lists.js";
 import { TextView, standing } from "./text.js";
 
-const STANDINGS = { unlinked: "Not linked.", rejected: "A curator rejected any link.", curated: "Decided by a curator:" };
+const STANDINGS = { unlinked: "Not linked.", rejected: "Rejected by a curator.", curated: "Decided by a curator:" };
 
 let service = {}; // what /health says of it
 let view = null; // the open document
@@ -24,7 +24,6 @@ let running = Promise.resolve();
 function act(command) {
   running = running
     .then(() => {
-      $("error").hidden = true;
       document.body.setAttribute("aria-busy", true);
       return command();
     })
@@ -32,10 +31,28 @@ function act(command) {
     .finally(() => document.body.removeAttribute("aria-busy"));
 }
 
+// Until a field has the focus, letters meant for it would be taken for commands, so they are dropped.
+let focusing = 0;
+function focusOn(id, prepare) {
+  if (!prepare) $(id).focus();
+  if (document.activeElement === $(id)) return;
+  focusing++;
+  act(() => {
+    focusing--;
+    prepare?.();
+    $(id).focus();
+  });
+}
+
+// It stays through later moves, so that a decision which was not stored is noticed.
 function fail(error) {
   $("error").textContent = error.message;
   $("error").hidden = false;
-  $("error").scrollIntoView({ block: "nearest" });
+}
+
+function succeed(message) {
+  $("status").textContent = message;
+  $("error").hidden = true;
 }
 
 const lists = new Lists((id, doubt) => act(() => open(id, doubt)));
@@ -138,7 +155,7 @@ async function decide(concepts, verb) {
     if (before.length) decisions.push(before);
     paint();
   }
-  $("status").textContent = `${verb} “${current().text}”${before.length > 1 ? `, ${before.length} times` : ""}.`;
+  succeed(`${verb} “${current().text}”${before.length > 1 ? `, ${before.length} times` : ""}.`);
   await lists.show();
 }
 
@@ -148,7 +165,7 @@ async function undo() {
   if (!decisions.length) return;
   for (const [which, concepts] of decisions.at(-1)) await send(which, concepts);
   const [[first]] = decisions.pop();
-  $("status").textContent = `Undid the decision on “${first.mention.text}”.`;
+  succeed(`Undid the decision on “${first.mention.text}”.`);
   await open(first.document, first);
   await lists.show();
 }
@@ -171,11 +188,14 @@ async function nextDoubt() {
 async function submit() {
   show(await annotate({ id: $("id-input").value.trim() || undefined, text: $("text-input").value }));
   $("compose").reset();
+  succeed(`Found ${counted(mentions().length, "mention")}.`);
   await select(0);
   if (service.writes) await lists.show();
 }
 
 const step = (by) => mentions().length && select((selected + by + mentions().length) % mentions().length);
+
+const compose = () => focusOn("text-input", () => show(null));
 
 const COMMANDS = {
   accept: () => current()?.links.length && decide(current().links, "Accepted"),
@@ -187,11 +207,10 @@ const COMMANDS = {
   next: () => step(1),
   previous: () => step(-1),
   doubt: nextDoubt,
-  compose: () => (show(null), $("text-input").focus()),
   help: () => $("help").showModal(),
 };
 const KEYS = {
-  ...{ a: "accept", r: "reject", w: "withdraw", u: "undo", m: "add", s: "alike", n: "doubt", t: "compose" },
+  ...{ a: "accept", r: "reject", w: "withdraw", u: "undo", m: "add", s: "alike", n: "doubt" },
   ...{ j: "next", ArrowRight: "next", k: "previous", ArrowLeft: "previous", "?": "help" },
 };
 
@@ -199,10 +218,11 @@ function onKey(event) {
   const typing = event.target.matches("textarea, input:not([type=checkbox])");
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !view) return $("compose").requestSubmit();
   if (event.key === "Escape" && typing) return event.target.blur();
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (typing || focusing || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.shiftKey && event.key.startsWith("Arrow")) return; // it extends a selection
-  // Search takes the focus at once, or the letters that follow would be taken for commands.
-  if (event.key === "c" || event.key === "/") $("search").focus();
+  if (event.key === "c" || event.key === "/") focusOn("search");
+  else if (event.key === "t") compose();
   else if (/^[1-9]$/.test(event.key)) act(() => choose(explanation?.candidates[event.key - 1]));
   else if (KEYS[event.key]) act(COMMANDS[KEYS[event.key]]);
   else return;
@@ -233,6 +253,8 @@ async function start() {
 
 for (const button of document.querySelectorAll("[data-command]")) on(button, "click", COMMANDS[button.dataset.command]);
 for (const tab of $("tabs").children) on(tab, "click", () => lists.show(tab.dataset.tab));
+$("new").addEventListener("click", compose);
+on($("error"), "click", () => succeed(""));
 on($("more"), "click", () => lists.more());
 on($("open"), "submit", () => $("open-id").value.trim() && open($("open-id").value.trim()));
 on($("compose"), "submit", () => view || submit());
