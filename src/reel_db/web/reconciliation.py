@@ -16,7 +16,6 @@ from reel_db import __version__
 from reel_db.documents import from_json
 from reel_db.errors import InputError
 from reel_db.linker.index import Index
-from reel_db.linker.routing import kind_of
 from reel_db.model import Link, Mention
 from reel_db.search import identified, search
 from reel_db.web.linking import Body
@@ -128,7 +127,7 @@ def _ontologies(service: Service, types: tuple[str, ...]) -> list[str]:
     """A type is an ontology's name, or a type of mention that ontologies serve, such as Disease."""
     infos, names = service.db.ontologies(), []
     for given in types:
-        serving = [info.name for info in infos if kind_of(given) in map(kind_of, info.types)]
+        serving = [info.name for info in infos if given.casefold() in map(str.casefold, info.types)]
         names += serving if serving and given not in (info.name for info in infos) else [given]
     return names
 
