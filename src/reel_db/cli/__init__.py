@@ -1,5 +1,7 @@
 """The command line: a thin layer over `ReelDB`. Commands import what is heavy only when they run."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -11,6 +13,9 @@ from reel_db import __version__
 from reel_db.cli import browse, db, evaluate, explain, extract, linking, ontologies, relations, serve, train
 from reel_db.cli.output import Messages, say
 from reel_db.errors import ReelError
+
+# Concepts and mentions are many and hold no cycles, so Python's default of 700 has it search them again and again.
+ALLOCATIONS_PER_COLLECTION = 100_000
 
 # Plain help, since formatting it with Rich would double the time that it takes.
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
@@ -40,6 +45,8 @@ def root(version: Annotated[bool, typer.Option("--version", help="Print the vers
 
 
 def main() -> None:
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # or Python would spend a tenth of a second collecting what exit frees anyway
     logger = logging.getLogger("reel_db")
     logger.handlers, logger.propagate = [Messages()], False
     logger.setLevel(logging.INFO)
