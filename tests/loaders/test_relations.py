@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from reel_db.documents import cells
 from reel_db.errors import InputError
 from reel_db.loaders import read_relations
 from reel_db.model import Relation
@@ -94,3 +95,10 @@ ids = st.integers(1, 99).map("CHEBI:{}".format)
 def test_any_table_of_pairs_comes_back(save, pairs, delimiter, headed):
     text = "\n".join(map(delimiter.join, [("a", "b")] * headed + pairs))
     assert read_relations(save(text)) == [Relation(*pair) for pair in pairs]
+
+
+def test_the_spreadsheet_guard_of_an_extracted_table_is_removed(save):
+    relation = Relation("A:1", "A:2", "CID", "-7a", "= a sentence, 'quoted'")
+    table = b"".join(cells.row(row, "\t") for row in (Relation._fields, relation)).decode()
+    assert "'= a" in table
+    assert read_relations(save(table)) == [relation]

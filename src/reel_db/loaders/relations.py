@@ -11,6 +11,7 @@ from typing import TextIO
 import msgspec
 
 from reel_db import tables
+from reel_db.documents.cells import unguarded
 from reel_db.errors import InputError
 from reel_db.files import STDIN, read_text
 from reel_db.identity import curie, document_id
@@ -133,7 +134,7 @@ def _pairs(rows: Iterable[tables.Row], path: Path, is_end: Callable[[str], bool]
         if row.fault or len(cells) == 1 or not (is_end(cells[0]) and is_end(cells[1])):
             faults.skip(row.line, row.fault or "does not hold two ids")
         else:
-            yield Relation(curie(cells[0]), curie(cells[1]), *cells[2:])
+            yield Relation(curie(cells[0]), curie(cells[1]), *map(unguarded, cells[2:]))
     faults.summarise()
 
 
