@@ -143,3 +143,9 @@ def test_the_users_own_nodes_and_relationships_survive(store, query):
     assert store.read_ontology("diseases").concepts == DISEASES
     assert query("MATCH (a)-[{by: 'me'}]->(b) RETURN a.id, b.id, a.obsolete") == [["D:4", "D:5", False]]
     assert query("RETURN COUNT { (:Ontology) }") == [[3]]
+
+
+def test_synonyms_find_their_concept_by_a_bare_mesh_id(empty_store):
+    load(empty_store, "medic", [Concept("MESH:D003693", "Delirium")])
+    assert empty_store.add_synonyms("medic", [Concept("D003693", "confusion"), Concept("D000001")]) == (1, ["D000001"])
+    assert empty_store.read_ontology("medic").concepts[0].synonyms == (Synonym("confusion"),)

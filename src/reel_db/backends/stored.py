@@ -15,7 +15,7 @@ from reel_db.linker.arrays import Ints, spread
 from reel_db.linker.coherence import Coherence, python_coherence, server_coherence
 from reel_db.linker.graph import EdgeKind, Edges, Graph
 from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, Concept, ConceptKey, Document, Ontology, OntologyInfo, RelatedEdge, RelationSet
+from reel_db.model import Catalog, Concept, ConceptKey, Ontology, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.related import relate
 from reel_db.server import Address
 
@@ -64,9 +64,6 @@ class StoredBackend:
     def evidence(self, concepts: Sequence[ConceptKey]) -> list[RelatedEdge]:
         return self.store.related_evidence(list(concepts))
 
-    def write(self, documents: list[Document], ontologies: list[str], method: str, replace: bool) -> dict[int, str]:
-        return dict(self.store.write(documents, ontologies, method, replace))
-
     def stored(self) -> "StoredBackend":
         return self
 
@@ -79,9 +76,15 @@ class StoredBackend:
         # A daemon, so that a refused or interrupted load does not wait for it.
         indexing = threading.Thread(target=_prepare, args=(info, ontology), daemon=True)
         indexing.start()
-        report = self.store.load(ontology, info, replace)
+
+        def relate_first() -> None:
+            if self.store.relation_sets():
+                indexing.join()
+                self.relate(_index(info, ontology))
+
+        report = self.store.load(ontology, info, replace, before_ready=relate_first)
         indexing.join()
-        self.relate()
+        self.relate()  # another process may have left this ontology's edges out, while it was not ready
         return info, report
 
     def add_synonyms(self, name: str, concepts: list[Concept]) -> SynonymReport:
@@ -94,18 +97,24 @@ class StoredBackend:
         self.store.drop(name)
         self.relate()
 
-    def relate(self) -> list[RelatedEdge]:
-        """Bring the RELATED_TO edges in line with the stored pairs and ontologies."""
-        if not (sets := self.store.relation_sets()):
-            return []
-        edges = relate(sets, [self.index(info) for info in self.catalog().ontologies])
-        self.store.set_related(edges)
+    def relate(self, *loading: Index) -> list[RelatedEdge]:
+        """Bring the RELATED_TO edges in line with the stored pairs and ontologies, which others may be changing."""
+        edges: list[RelatedEdge] = []
+        used = None
+        while (sets := self.store.relation_sets()) and (now := (sets, self.catalog().ontologies)) != used:
+            edges = relate(sets, [*map(self.index, now[1]), *loading])
+            self.store.set_related(edges)
+            used = now
         return edges
+
+
+def _index(info: OntologyInfo, ontology: Ontology) -> Index:
+    return Index(info, cache.shelf(info.digest), lambda: ontology)
 
 
 def _prepare(info: OntologyInfo, ontology: Ontology) -> None:
     try:
-        methods.prepare(Index(info, cache.shelf(info.digest), lambda: ontology))
+        methods.prepare(_index(info, ontology))
     except (ReelError, OSError) as error:
         log.warning("%s is not indexed yet, so `link` will try again. %s", info.name, error)
 

@@ -7,18 +7,18 @@ should be and writes the difference, so the same command finishes a job that was
 import logging
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from reel_db.cypher import concepts
+from reel_db.cypher import concepts, relations
 from reel_db.cypher import ontology_statements as cypher
 from reel_db.cypher.concepts import StoredConcept
 from reel_db.cypher.connection import BATCH, Connection, Rows, Run, T, batches
 from reel_db.cypher.releases import Edge, Release
 from reel_db.cypher.schema import MAX_KEY_LENGTH, key_prefix
 from reel_db.errors import ConflictError, InputError
-from reel_db.identity import digest
+from reel_db.identity import curie, digest
 from reel_db.model import Concept, Ontology, OntologyInfo, Synonym
 from reel_db.progress import progress
 
@@ -56,10 +56,13 @@ class _Job:
     def claim(self, statement: str = cypher.CLAIM) -> None:
         self.connection.run(statement, **self._parameters)
 
-    def write(self, statement: str, **parameters: Any) -> Rows:
+    def write(self, statement: str, moves: Mapping[str, str] | None = None, **parameters: Any) -> Rows:
+        """`moves` are ids that the statement changes. Raw relation pairs follow them in the same transaction."""
+
         def work(run: Run) -> Rows:
             if not run(cypher.HOLD_CLAIM, **self._parameters):
                 raise ConflictError(f"Another process took over {self.name!r}: when it ends, run this command again.")
+            relations.follow(run, self.name, moves or {})
             return run(statement, **self._parameters, **parameters)
 
         return self.connection.transact(work)
@@ -84,21 +87,29 @@ class _Job:
         return self.write_all(cypher.DELETE_BARE_CONCEPTS, ids)
 
 
-def load(connection: Connection, ontology: Ontology, info: OntologyInfo, replace: bool) -> LoadReport:
+def load(
+    connection: Connection,
+    ontology: Ontology,
+    info: OntologyInfo,
+    replace: bool,
+    before_ready: Callable[[], object],
+) -> LoadReport:
     longest = max((concept.id for concept in ontology.concepts), key=len, default="")
     if len(key_prefix(info.name) + longest) > MAX_KEY_LENGTH:
         raise InputError(
             f"The ontology's name and the id {longest[:40]!r} together exceed {MAX_KEY_LENGTH:,} characters: "
             "shorten them."
         )
-    return _exclusively(connection, info.name, lambda job: _load(job, ontology, info, replace))
+    return _exclusively(connection, info.name, lambda job: _load(job, ontology, info, replace, before_ready))
 
 
 def _exclusively(connection: Connection, name: str, work: Callable[[_Job], T]) -> T:
     return connection.exclusively(f"the ontology {name!r}", lambda: work(_Job(connection, name)))
 
 
-def _load(job: _Job, ontology: Ontology, info: OntologyInfo, replace: bool) -> LoadReport:
+def _load(
+    job: _Job, ontology: Ontology, info: OntologyInfo, replace: bool, before_ready: Callable[[], object]
+) -> LoadReport:
     about = {"version": info.version, "types": info.types, "concepts": info.concepts, "file_digest": info.digest}
     [[ready, loaded_digest]] = job.connection.run(cypher.STATE, name=job.name)
     if ready and loaded_digest == info.digest:
@@ -111,24 +122,39 @@ def _load(job: _Job, ontology: Ontology, info: OntologyInfo, replace: bool) -> L
     replace = replace or loaded_digest is None  # what a first load or a drop left behind is no release to protect
     if not replace:
         release.refuse_if_unrelated(job.name, stored.values())
+    displaced = release.displaced(stored.values()) if replace else {}
+    if ready and replace:
+        _spell_out_aliases(job, release, stored, displaced)
     job.claim()
 
     report = LoadReport()
     was_live = {concept_id for concept_id, old in stored.items() if not old.concept.obsolete}
-    if replace:
-        _retire_displaced(job, release, stored, was_live)
+    _retire(job, displaced, stored, was_live)
     _write_release(job, release, stored, report)
     _settle_ended(job, release, stored, was_live, replace, report)
     extended = any(old.added for old in stored.values())
     about["digest"] = digest(concepts.current_concepts(job.connection, job.name)) if extended else info.digest
+    before_ready()
     job.write(cypher.FINISH, about=about)
     return report
 
 
-def _retire_displaced(job: _Job, release: Release, stored: dict[str, StoredConcept], was_live: set[str]) -> None:
+def _spell_out_aliases(
+    job: _Job, release: Release, stored: dict[str, StoredConcept], displaced: dict[str, StoredConcept]
+) -> None:
+    """While the old release is whole, give raw pairs its own id for each alias that the new one reads otherwise."""
+    before = Release([old.concept for old in stored.values() if not old.vanished]).aliases()
+    after = release.resolve(before)
+    moves = {alias: owner for alias, owner in before.items() if owner in displaced or after.get(alias) != owner}
+    job.connection.transact(lambda run: relations.follow(run, job.name, moves))
+
+
+def _retire(
+    job: _Job, displaced: dict[str, StoredConcept], stored: dict[str, StoredConcept], was_live: set[str]
+) -> None:
     """Move each concept whose id is reused out of the way, with its links, before the newcomer is written."""
     rows = []
-    for concept_id, retired in release.displaced(stored.values()).items():
+    for concept_id, retired in displaced.items():
         while retired.concept.id in stored:
             retired.concept.id += "'"
         del stored[concept_id]
@@ -136,7 +162,8 @@ def _retire_displaced(job: _Job, release: Release, stored: dict[str, StoredConce
         if concept_id in was_live:
             was_live.add(retired.concept.id)
         rows.append((concept_id, retired.concept.id))
-    job.write_all(cypher.RETIRE, rows)
+    for batch in batches(rows):
+        job.write(cypher.RETIRE, dict(batch), rows=batch)
 
 
 def _write_release(job: _Job, release: Release, stored: dict[str, StoredConcept], report: LoadReport) -> None:
@@ -180,6 +207,8 @@ def _settle_ended(
     ended = vanished + [new.id for new in release.concepts.values() if new.obsolete and new.id in stored]
     successors = release.successors([stored[concept_id].concept for concept_id in ended], by_name=replace)
     job.write_all(cypher.MARK_VANISHED, [(concept_id, successors.get(concept_id)) for concept_id in vanished])
+    if moves := dict(successors.items() - release.resolve(successors).items()):  # the release itself maps the others
+        job.write(cypher.HOLD_CLAIM, moves)
     report.links_moved = job.exhaust(cypher.MOVE_LINKS, list(successors.items()))
     inherited = [
         _synonym_row(heir, stored[concept_id].added)
@@ -205,10 +234,11 @@ def add_synonyms(connection: Connection, name: str, extra: list[Concept]) -> Syn
 
 def _add_synonyms(job: _Job, extra: list[Concept]) -> SynonymReport:
     release = Release(concepts.read_ontology(job.connection, job.name).concepts)
-    heirs = release.successors(extra, by_name=False)  # a live concept is its own
+    heirs = release.resolve([spelling for given in extra for spelling in (given.id, curie(given.id))])
+    owners = {given.id: heirs.get(given.id) or heirs.get(curie(given.id), "") for given in extra}
     fresh: dict[str, list[Synonym]] = defaultdict(list)
     for given in extra:
-        if concept := release.concepts.get(heirs.get(given.id, "")):
+        if concept := release.concepts.get(owners[given.id]):
             for synonym in (Synonym(given.name), *given.synonyms):
                 if synonym.text not in {"", concept.name, *(known.text for known in concept.synonyms)}:
                     concept.synonyms += (synonym,)
@@ -217,7 +247,7 @@ def _add_synonyms(job: _Job, extra: list[Concept]) -> SynonymReport:
         rows = [_synonym_row(concept_id, synonyms) for concept_id, synonyms in fresh.items()]
         changed = digest(list(release.concepts.values()))
         job.connection.run(cypher.EXTEND, name=job.name, prefix=key_prefix(job.name), rows=rows, digest=changed)
-    return SynonymReport(sum(map(len, fresh.values())), [given.id for given in extra if given.id not in heirs])
+    return SynonymReport(sum(map(len, fresh.values())), [given for given, owner in owners.items() if not owner])
 
 
 def link_count(connection: Connection, name: str) -> LinkCount:

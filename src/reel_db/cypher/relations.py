@@ -1,12 +1,15 @@
 """Extracted relations: the raw pairs as they were loaded, and the RELATED_TO edges made from them."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from reel_db.cypher.connection import Connection, Run, batches
 from reel_db.cypher.schema import NEW_REVISION, concept_key
 from reel_db.identity import digest
 from reel_db.model import ConceptKey, RelatedEdge, Relation, RelationSet
+
+log = logging.getLogger(__name__)
 
 # No ontologies means all of them, which absorbs any other scope.
 SAVE_SET = """
@@ -20,6 +23,18 @@ SET s.name = $source, s.sources = $columns[0], s.targets = $columns[1], s.types 
 READ_SETS = """
 MATCH (s:RelationSet) WHERE s.reel_key IS NOT NULL
 RETURN s.name, s.ontologies, s.sources, s.targets, s.types, s.documents, s.sentences ORDER BY s.name"""
+
+# The SET locks each set until its new ends are written.
+ENDS = """
+MATCH (s:RelationSet) WHERE s.reel_key IS NOT NULL
+SET s.name = s.name
+RETURN s.reel_key, s.name, s.sources, s.targets, COLLECT {
+  MATCH (o:Ontology) WHERE o.reel_key <> $name AND (s.ontologies = [] OR o.name IN s.ontologies) RETURN o.name
+}"""
+
+SET_ENDS = "MATCH (s:RelationSet {reel_key: $key}) SET s.sources = $sources, s.targets = $targets"
+SET_SCOPE = "MATCH (s:RelationSet {reel_key: $key}) WHERE s.ontologies <> $names SET s.ontologies = $names RETURN true"
+ANY_STORED = "RETURN EXISTS { UNWIND $keys AS key MATCH (:Concept {reel_key: key}) }"
 
 STORED_EDGES = """
 MATCH (source)-[edge:RELATED_TO]->(target) WHERE edge.reel_edge <> 0
@@ -60,6 +75,22 @@ def relation_sets(connection: Connection) -> list[RelationSet]:
         RelationSet(source, tuple(sorted(ontologies)), tuple(map(Relation, *columns)))
         for source, ontologies, *columns in connection.run(READ_SETS)
     ]
+
+
+def follow(run: Run, ontology: str, moves: Mapping[str, str]) -> None:
+    """Give the raw pairs the ids that this ontology's concepts have moved to."""
+    for key, source, sources, targets, others in run(ENDS, name=ontology) if moves else ():
+        if not (moved := moves.keys() & {*sources, *targets}):
+            continue
+        if not run(ANY_STORED, keys=[concept_key(other, end) for other in others for end in moved])[0][0]:
+            sources, targets = ([moves.get(end, end) for end in ends] for ends in (sources, targets))
+            run(SET_ENDS, key=key, sources=sources, targets=targets)
+        elif run(SET_SCOPE, key=key, names=sorted(others)):
+            log.warning(
+                "The relations from %s no longer apply to %r, since another ontology keeps their ids' old meaning.",
+                source,
+                ontology,
+            )
 
 
 def set_related(connection: Connection, edges: Iterable[RelatedEdge]) -> None:

@@ -62,6 +62,15 @@ class Release:
                 found[old.id] = heirs[0]
         return found
 
+    def resolve(self, ids: Iterable[str]) -> dict[str, str]:
+        """The one live concept that each id stands for here: its own, or that which it was merged into."""
+        return self.successors([Concept(concept_id) for concept_id in ids], by_name=False)
+
+    def aliases(self) -> dict[str, str]:
+        """The same for every alt id and obsolete id."""
+        alt_ids = (alt_id for concept in self.concepts.values() for alt_id in concept.alt_ids)
+        return self.resolve({*alt_ids, *(concept.id for concept in self.concepts.values() if concept.obsolete)})
+
     def _live(self) -> Iterable[Concept]:
         return (concept for concept in self.concepts.values() if not concept.obsolete)
 

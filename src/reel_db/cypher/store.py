@@ -1,6 +1,6 @@
 """The one object through which the rest of reel-db uses Neo4j."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Self
 
 from reel_db.cypher import concepts, curation, documents, gds, ontologies, relations, schema, writing
@@ -57,9 +57,18 @@ class Store:
     def catalog(self) -> Catalog:
         return concepts.catalog(self._connection)
 
-    def load(self, ontology: Ontology, info: OntologyInfo, replace: bool = False) -> LoadReport:
-        """Store an ontology, or a new release of one. `info` is `identity.describe(ontology)`."""
-        return ontologies.load(self._connection, ontology, info, replace)
+    def load(
+        self,
+        ontology: Ontology,
+        info: OntologyInfo,
+        replace: bool = False,
+        before_ready: Callable[[], object] = lambda: None,
+    ) -> LoadReport:
+        """Store an ontology, or a new release of one. `info` is `identity.describe(ontology)`.
+
+        `before_ready` runs once the concepts are written, and before any linker may use them.
+        """
+        return ontologies.load(self._connection, ontology, info, replace, before_ready)
 
     def read_ontology(self, name: str) -> Ontology:
         """The current release as it was loaded, with any added synonyms. Its digest is the catalog's."""
