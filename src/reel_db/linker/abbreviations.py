@@ -11,8 +11,8 @@ MAX_LONG = 160
 
 # What a bracket holds up to its first comma or semicolon: "(DOX; 5 mg/kg)". One inner pair may stand in it.
 _BRACKET = re.compile(r"[(\[]\s*((?:[^()\[\];,]|,(?=\S)|\([^()]{1,9}\)){2,120}+)(?:[)\]]|[;,]\s)")
-_SHORT = re.compile(r"[^\W_][\w\-‐–/+.'()]*(?: [\w\-+]+)?")
-_CLAUSE_END = re.compile(r".*(?:[.;:!?]\s|\n|\s\((?![^()]*\)))", re.DOTALL)
+_SHORT = re.compile(r"[^\W_][\w\-‐–/+.,'()]*(?: [\w\-+]+)?")
+_CLAUSE_END = re.compile(r".*(?:[.;:!?]\s|\n\s*\n|\s\((?![^()]*\)))", re.DOTALL)
 _PIECE = re.compile(r"[^\W_]+")
 
 
@@ -39,13 +39,13 @@ def bracketed(text: str, wanted: Container[str] | None = None) -> Iterator[Defin
     for match in _BRACKET.finditer(text):
         inside, start = match[1].rstrip(), match.start()
         before = text[max(0, start - MAX_LONG) : start].rstrip()
-        last = before[before.rfind(" ") + 1 :]
+        last = "".join(before.rsplit(maxsplit=1)[-1:])
         if wanted is not None and inside.removesuffix("s") not in wanted and last.removesuffix("s") not in wanted:
             continue
         short = is_short_form(inside)
         long = _long_form(inside, before) if short else ""
         if not long and is_acronym(last) and len(last) < len(inside) and _long_form(last, inside):
-            yield Definition(last, inside, start)
+            yield Definition(last, " ".join(inside.split()), start)
         elif short:
             yield Definition(inside, long, start)
 

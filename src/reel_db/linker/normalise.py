@@ -43,8 +43,8 @@ _REWRITES = [
         (r"x(?<=type x)\b", "10"),
     ]
 ]
-# A hyphen is a minus sign where it joins nothing: "(-)-carvone", "Cl-".
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[+\n]|-(?=[)\]\n])")
+# A hyphen is a minus sign where it joins nothing, and follows no word: "(-)-carvone", "Cl-".
+_TOKEN = re.compile(r"[^\W\d_]+|\d+|[+\n]|-(?<![a-z]{4}-)(?=[)\]\n])")
 
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12, "xiii": 13}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")

@@ -43,23 +43,25 @@ def fit(model: Model, documents: list[Document], index: Index, graph: Graph, sta
     fold_of = folds(documents)
     if np.count_nonzero(whole.labelled.weight) < MIN_EXAMPLES or len(set(fold_of)) < 2:
         return
-    # The default projection has seen the labels of some public corpora. For those it is learned afresh.
+    # The default projection has seen the labels of some public corpora. The folds of those must not build on it.
     familiar = np.isin(document_keys(documents), default_documents()).any()
-    base = Projection.identity() if familiar else weights.projection
+    unbiased = Projection.identity() if familiar else weights.projection
 
-    def projection(own: Sequence[Document]) -> Projection:
+    def projection(own: Sequence[Document], base: Projection) -> Projection:
         return fit_projection(replace(whole, documents=own).projection_examples(weights), weights.vectors, base)
 
     lessons = []
     for fold in sorted(set(fold_of)):
         own, rest = split(documents, fold_of, fold)
         held_out = own[: MAX_DOCUMENTS // FOLDS]
-        lesson = replace(whole, documents=held_out, model=memory_of(rest, index), projection=projection(rest))
+        lesson = replace(whole, documents=held_out, model=memory_of(rest, index), projection=projection(rest, unbiased))
         lessons += [lesson, lesson.decoys()]
     lists = [lists for lesson in lessons for lists in lesson.matching_lists(weights)]
     weights = weights._replace(matching=tuned(weights.matching, lists, TUNE_MATCHING))
     context = tuned(weights.context, [lesson.context_lists(weights) for lesson in lessons], TUNE_CONTEXT)
-    model.arrays = weights._replace(context=context, projection=projection(documents)).ranker_arrays()
+    model.arrays = weights._replace(
+        context=context, projection=projection(documents, weights.projection)
+    ).ranker_arrays()
 
 
 def remembered(documents: Sequence[Document], index: Index) -> dict[str, Any]:

@@ -97,7 +97,7 @@ class Lesson:
         matcher, examples = self._method(weights).matcher, list(self._texts(weights).items())
         for block in (examples[rows] for rows in blocks(len(examples), BLOCK) if examples):
             text, concept, _, features = matcher.listing([text for (text, _), _ in block])
-            weight = self._trusted(np.array([weight for _, weight in block]), text, features["keys.normal"] > 0)
+            weight = self._trusted(np.array([weight for _, weight in block]), text, features["keys.same_words"] > 0)
             right = _right([gold for (_, gold), _ in block], text, concept)
             yield Lists(features, text, right, weight, np.zeros(len(text)))
 

@@ -13,18 +13,20 @@ from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.vectors import BUCKET_BITS, DIMENSIONS, WordVectors, pieces
 from reel_db.model import Ontology
 
-# Words with a row of their own. With the n-gram buckets, the table takes 4 MB.
-KNOWN_WORDS = 28_000
+# Words with a row of their own. With the n-gram buckets, the table takes under 6 MB.
+KNOWN_WORDS = 26_000
 # Per ontology, so that no large one drowns the others: the concepts that teach, and the names and words encoded.
 MAX_CONCEPTS = 14_000
 MAX_NAMES = 14_000
 MAX_WORDS = 14_000
+# A source's share of the steps grows with the square root of its pairs, up to this many.
+FULL_SHARE = 30_000
 # Longer names are systematic chemical ones, which their spelling finds.
 MAX_NAME_CHARACTERS = 60
 # A definition's first words say what the thing is.
 DEFINITION_WORDS = 16
 BATCH = 512
-DISTIL_STEPS, REFINE_STEPS = 1500, 1500
+DISTIL_STEPS, REFINE_STEPS = 2000, 1200
 RATE = 0.25
 # Of the softmax over a batch's cosines.
 TEMPERATURE = 0.07
@@ -59,11 +61,11 @@ class Student:
         for _ in range(DISTIL_STEPS):
             self._step(*self._imitation(1.0))
 
-    def refine(self, sources: Sequence[Pairs], steps: int = REFINE_STEPS) -> None:
+    def refine(self, sources: Sequence[Pairs]) -> None:
         """Each step takes a run of one source's pairs, whose neighbours are its hardest negatives, and random ones."""
         packed = [(self._weights(s.left), self._weights(s.right), hashes(s.target)) for s in sources]
-        shares = np.sqrt([len(source.left) for source in sources])
-        for source in self._random.choice(len(sources), steps, p=shares / shares.sum()):
+        shares = np.sqrt([min(len(source.left), FULL_SHARE) for source in sources])
+        for source in self._random.choice(len(sources), REFINE_STEPS, p=shares / shares.sum()):
             left, right, target = packed[source]
             rows = self._batch(len(target))
             both = sparse.vstack([left[rows], right[rows]], format="csr")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import OSA, LCSseq, Postfix, Prefix
+from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from reel_db.linker.arrays import Bools, Floats, Ints, group_max, spread
@@ -12,9 +12,6 @@ from reel_db.linker.auto.vectors import cosines
 
 # Named "part.feature", after the part of the method that an ablation would take them out with.
 Features = dict[str, Floats | Bools | Ints]
-
-# Edit distance costs the product of two lengths, and this many characters settle it.
-MAX_CHARACTERS = 256
 
 
 class _Side(NamedTuple):
@@ -37,34 +34,37 @@ class _Side(NamedTuple):
 
 def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
     """A value of each feature for each (text, name) pair."""
-    return _spelling(queries, text, lexicon, name) | _wording(queries, text, lexicon, name)
+    features = _spelling(queries, text, lexicon, name) | _wording(queries, text, lexicon, name)
+    same, shuffled = features["keys.same_words"] > 0, features["words.both"] == 1
+    # With the same words, and numbers that belong to other ones, it is an isomer.
+    isomer = shuffled & (queries.locants[text] > 1) & (lexicon.locants[name] > 1)
+    features["words.compatible"] = same | ((features["words.compatible"] > 0) & ~isomer)
+    return features
 
 
 def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
-    joined = np.array([form[:MAX_CHARACTERS] for form in queries.phrases.joined], object)
-    left, right = joined[text].tolist(), lexicon.joined.take(name)
-    own, other = (np.fromiter(map(len, side), np.float32, len(side)) for side in (left, right))
-    common, edits, prefix, suffix = (
-        cpdist(left, right, scorer=scorer, dtype=np.float32)
-        for scorer in (LCSseq.similarity, OSA.distance, Prefix.similarity, Postfix.similarity)
-    )
-    typed, lowered, punctuated = (queries.spellings[text] == lexicon.spellings[name]).T
+    joined = queries.phrases.joined
+    left, right = np.array(joined, object)[text].tolist(), lexicon.joined.take(name)
+    own = np.fromiter(map(len, joined), np.float32, len(joined))[text]
+    other = np.fromiter(map(len, right), np.float32, len(right))
+    common = cpdist(left, right, scorer=LCSseq.similarity, dtype=np.float32)
+    edits = own + other - 2 * common
+    typed, lowered, punctuated, bound = (queries.keys[text] == lexicon.keys[name]).T
     (size, capitals), (name_size, name_capitals) = queries.shapes[text].T, lexicon.shapes[name].T
-    acronym = (name_capitals > 0) & (name_size <= 2 * MAX_SYMBOL)
+    same, acronym = (edits == 0) | bound, (name_capitals > 0) & (name_size <= 2 * MAX_SYMBOL)
     return {
         "keys.normal": edits == 0,
+        "keys.same_words": same,
         "keys.typed": typed,
         "keys.lowered": lowered,
         "keys.punctuated": punctuated,
-        "keys.same_shape": (edits == 0) & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
+        "keys.sure": same & (size >= MAX_SYMBOL) & ~acronym & ((size > MAX_SYMBOL) | (capitals == 0)),
+        "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
         "keys.word_name": ~acronym,
         "spelling.ratio": 2 * common / (own + other),
         "spelling.text_share": common / own,
         "spelling.name_share": common / other,
         "spelling.edits": 1 / (1 + edits),
-        "spelling.prefix": prefix / np.minimum(own, other),
-        "spelling.prefix_length": np.minimum(prefix, 12),
-        "spelling.suffix": suffix / np.minimum(own, other),
     }
 
 
@@ -84,6 +84,10 @@ def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Feat
     products = np.bincount(left.pair[row], cosine[cell] * left.weight[row] * right.weight[column], pairs)
     own, other = _coverage(left, found, pairs), _coverage(right, name_found, pairs)
     heads = np.flatnonzero(left.head[row] & right.head[column])
+    # Hypo- is never hyper-; and a name that differs only in which number, letter or sign it has is a sibling's.
+    opposed = _polarity(left, found, pairs) * _polarity(right, name_found, pairs) < 0
+    clash = np.maximum(own["words.marks"], other["words.marks"]) < 0
+    sibling = clash & _only_marks_missing(left, found, pairs) & _only_marks_missing(right, name_found, pairs)
     return (
         {key.replace(".", ".text_"): values for key, values in own.items()}
         | {key.replace(".", ".name_"): values for key, values in other.items()}
@@ -92,8 +96,8 @@ def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Feat
             "meaning.both": own["meaning.covered"] * other["meaning.covered"],
             "meaning.heads": group_max(left.pair[row[heads]], likeness[heads], pairs),
             "words.both": own["words.covered"] * other["words.covered"],
-            "words.marks_agree": np.maximum(own["words.marks"], other["words.marks"]) == 0,
-            "words.polarity": _polarity(left, found, pairs) * _polarity(right, name_found, pairs) >= 0,
+            "words.marks_agree": ~clash,
+            "words.compatible": ~opposed & ~sibling,
         }
     )
 
@@ -104,14 +108,18 @@ def _coverage(side: _Side, found: Floats, pairs: int) -> dict[str, Floats]:
     return {
         "words.covered": 1 - np.bincount(side.pair, side.weight * missing, pairs) / total,
         "words.missing": -np.log1p(np.bincount(side.pair, missing, pairs)),
-        "words.marks": -np.bincount(side.pair, side.mark & missing, pairs).clip(0, 2).astype(float),
+        "words.marks": -np.minimum(np.bincount(side.pair, side.mark & missing, pairs), 2.0),
         "meaning.covered": np.bincount(side.pair, side.weight * found, pairs) / total,
         "meaning.weakest": -group_max(side.pair, (1 - found) * ~side.mark, pairs),
         "meaning.heaviest_gap": -group_max(side.pair, (1 - found) * side.weight, pairs),
-        "meaning.head": np.bincount(side.pair, found * side.head, pairs),
+        "meaning.head": np.bincount(side.pair, found * side.head, pairs).astype(float),
     }
 
 
 def _polarity(side: _Side, found: Floats, pairs: int) -> Floats:
     """Above 0 if the side's unmatched words say hyper-, and below if they say hypo-."""
     return np.bincount(side.pair, side.polarity * (found < 1), pairs).astype(float)
+
+
+def _only_marks_missing(side: _Side, found: Floats, pairs: int) -> Bools:
+    return np.bincount(side.pair[(found < 1) & ~side.mark], minlength=pairs) == 0

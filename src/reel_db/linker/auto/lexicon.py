@@ -7,8 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.linker.arrays import Arrays, Bools, Ints, Lists, Strings, Table, best_rows, hashes, run_starts, spread
-from reel_db.linker.auto.phrases import Phrases, marks
+from reel_db.linker.arrays import (
+    Arrays,
+    Bools,
+    Floats,
+    Ints,
+    Lists,
+    Strings,
+    Table,
+    best_rows,
+    hashes,
+    run_starts,
+    spread,
+)
+from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.search import GramSearch, VectorSearch
 from reel_db.linker.auto.vectors import Units, WordVectors, sums
 from reel_db.linker.index import Index
@@ -32,7 +44,9 @@ class Texts:
         self.words = Lists(arrays, "words")
         self.heads: Bools = arrays["heads"]  # for each of the words' places
         self.lengths = arrays["lengths"]  # of each text's vector
-        self.spellings = arrays["spellings"]  # hashes: of the letters as typed, in lower case, and with punctuation
+        # Hashes: of the letters as typed, of those in lower case, of that with punctuation, and of the bound bag.
+        self.keys = arrays["keys"]
+        self.locants = arrays["locants"]  # how many
         self.shapes = arrays["shapes"]  # characters, and capitals after the first
         self.word_keys = arrays["word_keys"]
         self.word_vectors: Units = arrays["word_vectors"]
@@ -51,13 +65,14 @@ class Texts:
             "words.values": phrases.words,
             "heads": phrases.heads,
             "lengths": lengths,
+            "locants": np.bincount(phrases.owners[phrases.locants], minlength=len(texts)).clip(0, 255).astype(np.uint8),
             "word_keys": phrases.word_keys,
             "word_vectors": word_vectors,
             "word_lengths": word_lengths,
-            "word_marks": marks(phrases.vocabulary),
+            "word_marks": phrases.marks,
             "word_polarities": np.array([0 if m is None else 1 if m[1] else -1 for m in polar], np.int8),
         }
-        return arrays | _surface_arrays(texts), directions
+        return arrays | _surface_arrays(texts, phrases), directions
 
     def places(self, rows: Ints) -> tuple[Ints, Ints]:
         """Those texts' words, as (which of `rows`, place in `words.values`)."""
@@ -80,29 +95,33 @@ class Lexicon(Texts):
         self.grams = GramSearch(arrays)
         self.meanings = VectorSearch(arrays)
         self.concept_vectors: Units = arrays["concept_vectors"]
-        self.word_counts = arrays["word_counts"]
+        self.first_names: Ints = arrays["first_names"]  # of each concept, and of one past the last
+        self._word_counts = arrays["word_counts"]
         self._joined_keys = Table(arrays, "joined_keys")
         self._bags = Table(arrays, "bags")
         self._vocabulary = Table(arrays, "vocabulary")
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
-        name = f"auto-2-{vectors.digest}"
-        return Lexicon(index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, vectors)))
+        name = f"auto-3-{vectors.digest}"
+        return Lexicon(
+            index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, len(own), vectors))
+        )
 
     @staticmethod
-    def build(names: Sequence[str], concepts: Ints, vectors: WordVectors) -> Arrays:
-        """`concepts` holds each name's, ascending."""
+    def build(names: Sequence[str], concepts: Ints, size: int, vectors: WordVectors) -> Arrays:
+        """`concepts` holds each name's, ascending and below `size`."""
         phrases = Phrases(names)
         arrays, directions = Texts.pack(names, phrases, vectors)
         # MeSH lists a name in every word order; the inexact searches need it once.
         order = np.lexsort((phrases.bags, concepts))
         searched = np.sort(order[run_starts(concepts[order], phrases.bags[order])])
         searched = searched[phrases.sizes[searched] > 0]
-        offsets = np.searchsorted(concepts[searched], np.arange(concepts.max(initial=-1) + 2))
+        offsets = np.searchsorted(concepts[searched], np.arange(size + 1))
         return (
             arrays
             | {"concept_vectors": sums(directions, np.ones(len(names), np.float32), searched, offsets)[0]}
+            | {"first_names": np.searchsorted(concepts, np.arange(size + 1)).astype(np.int32)}
             | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
             | Strings.pack("joined", phrases.joined)
             | Table.pack("joined_keys", phrases.joined)
@@ -136,21 +155,19 @@ class Lexicon(Texts):
         best = best_rows(text, np.concatenate(merits)[hit].astype(np.float32), SUBPHRASES)
         return text[best], name[best]
 
-    def word_numbers(self, queries: Queries) -> Ints:
-        """For each of the queries' words, its number here, or -1."""
-        numbers = np.full(len(queries.word_keys), -1)
+    def uses(self, queries: Queries) -> Floats:
+        """How often the names use each of the queries' words."""
         word, own = self._vocabulary.find_hashes(queries.word_keys)
-        numbers[word] = own
-        return numbers
+        return np.bincount(word, self._word_counts[own], len(queries.word_keys)).astype(float)
 
 
-def _surface_arrays(texts: Sequence[str]) -> dict[str, NDArray[Any]]:
+def _surface_arrays(texts: Sequence[str], phrases: Phrases) -> dict[str, NDArray[Any]]:
     typed = "".join([fold(text).replace(END, " ").strip() + END for text in texts])
     letters = typed.encode(errors="replace").translate(None, _PUNCTUATION)
     forms = (letters.decode(), letters.decode().lower(), typed.encode(errors="replace").decode().lower())
-    spellings = np.stack([hashes(form.split(END)[:-1]).astype(np.uint32) for form in forms], axis=1)
+    keys = np.stack([*(hashes(form.split(END)[:-1]) for form in forms), phrases.bound_bags], axis=1)
     codes = np.frombuffer(letters, np.uint8)
     ends = np.flatnonzero(codes == ord(END))
     capitals = np.flatnonzero((codes[1:] >= ord("A")) & (codes[1:] <= ord("Z")) & (codes[:-1] != ord(END))) + 1
     shapes = [np.diff(ends, prepend=-1) - 1, np.diff(np.searchsorted(capitals, ends), prepend=0)]
-    return {"spellings": spellings, "shapes": np.stack(shapes, axis=1).clip(0, 255).astype(np.uint8)}
+    return {"keys": keys.astype(np.uint32), "shapes": np.stack(shapes, axis=1).clip(0, 255).astype(np.uint8)}

@@ -39,7 +39,7 @@ class Memory:
         names = sorted(pairs)
         self.concepts: Ints = np.array([concept for concept, _ in names], int)
         self.documents: Floats = np.array([pairs[name] for name in names], float)
-        self.lexicon = Lexicon(Lexicon.build([text for _, text in names], self.concepts, vectors))
+        self.lexicon = Lexicon(Lexicon.build([text for _, text in names], np.arange(len(names)), len(names), vectors))
 
     def overrule(self, texts: Sequence[str], found: Candidates, scores: Floats) -> tuple[Candidates, Floats]:
         """Blend the scores with the labels that each text had: (votes + RANKER_VOTES * score) / all votes.
@@ -67,8 +67,10 @@ class Memory:
 
 
 def _keys(texts: Sequence[str]) -> list[str]:
-    """A text's normal form, or for a symbol or acronym the text itself."""
+    """A text's normal form, or the text itself if it is a symbol or acronym ("CO", "Co") or has no word."""
     forms = zip(texts, Phrases(texts).joined, strict=True)
-    return [
-        text if (len(text) <= MAX_SYMBOL and not text[1:].islower()) or len(text) <= 2 else form for text, form in forms
-    ]
+    return [text.strip() if _is_symbol(text) or not form else form for text, form in forms]
+
+
+def _is_symbol(text: str) -> bool:
+    return len(text) <= 2 or (len(text) <= MAX_SYMBOL and not text[1:].islower())

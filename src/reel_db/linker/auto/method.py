@@ -18,8 +18,8 @@ from reel_db.linker.method import Candidates, Model, Surfaces
 
 log = logging.getLogger(__name__)
 
-# A link is made when it is more likely right than wrong.
-MIN_SCORE = 0.5
+# On the training splits, 95% of the links at or above this are right.
+MIN_SCORE = 0.65
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
 
@@ -77,7 +77,7 @@ class Auto:
         if not options or Part.COMPOSITES not in self._weights.parts:
             return {}
         tried = [*options, *(way for parts in options.values() for ways in parts for way in ways)]
-        names = {text for text, is_name in zip(tried, self.matcher.are_names(tried), strict=True) if is_name}
+        names = {text for text, is_name in zip(tried, self.matcher.retriever.are_names(tried), strict=True) if is_name}
         return {
             text: [max((way for way in ways if way in names), key=len, default=ways[0]) for ways in parts]
             for text, parts in options.items()
@@ -87,7 +87,7 @@ class Auto:
 
 def _weights_of(model: Model | None) -> Weights:
     default = default_weights()
-    if model is None or model.method != "auto" or not model.arrays:
+    if model is None or model.method != "auto" or "matching.hidden" not in model.arrays:
         return default
     if model.settings["weights"] != default.version:
         log.warning("The model's ranker is from another release, so the default one is used: train the model again.")
@@ -107,8 +107,8 @@ def _split(text: str, parts: list[str], found: dict[str, Floats]) -> _Split | No
 
 
 def _evidence(tables: list[Floats], about: list[float]) -> Evidence:
-    concept, name, similarity, probability, none = np.concatenate([np.empty((0, NONE + 1)), *tables]).T
+    concept, name, similarity, sure, probability, none = np.concatenate([np.empty((0, NONE + 1)), *tables]).T
     spread = np.repeat(np.array(about, float).reshape(-1, 4), np.fromiter(map(len, tables), int), axis=0).T
     surface, part, kind = spread[:3].astype(int)
     rows = Candidates(surface, concept.astype(int), name.astype(int), similarity, part)
-    return Evidence(rows, kind, probability, none, spread[3])
+    return Evidence(rows, kind, sure > 0, probability, none, spread[3])

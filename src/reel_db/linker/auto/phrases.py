@@ -62,6 +62,25 @@ class Phrases:
         return np.diff(self.running_keys[self.offsets])
 
     @cached_property
+    def marks(self) -> Bools:
+        """True for the vocabulary's numbers, signs, single letters and first Greek ones, which tell siblings apart."""
+        return np.array([len(word) == 1 or word.isdigit() or word in _GREEK_MARKS for word in self.vocabulary], bool)
+
+    @cached_property
+    def locants(self) -> Ints:
+        """The places of the numbers that stand before a real word, and say where it is: 2-chloro-4-nitro."""
+        numbers = np.fromiter(map(str.isdigit, self.vocabulary), bool)[self.words[:-1]]
+        return np.flatnonzero(numbers & ~self.marks[self.words[1:]] & (self.owners[:-1] == self.owners[1:]))
+
+    @cached_property
+    def bound_bags(self) -> NDArray[np.uint64]:
+        """As `bags`, but where a text has several locants, each must stay with its word."""
+        places = self.locants[np.bincount(self.owners[self.locants])[self.owners[self.locants]] > 1]
+        keys, bags = self.word_keys, self.bags.copy()
+        np.add.at(bags, self.owners[places], (keys[self.words[places]] >> np.uint64(1)) * keys[self.words[places + 1]])
+        return bags
+
+    @cached_property
     def joined(self) -> list[str]:
         """Each text's words run together, since "keto acid" is "ketoacid". Numbers stay apart: 1,2 is not 12."""
         pieces = np.array([word + "," if word.isdigit() else word for word in self.vocabulary], object)
@@ -76,7 +95,7 @@ class Phrases:
         first = np.flatnonzero(np.diff(self._owners, prepend=-1))
         passed = np.cumsum(turns)
         late = (passed > passed[first][self._owners])[self._kept]
-        rank = np.arange(len(self.words)) + len(self.words) * (2 * ~late + ~marks(self.vocabulary)[self.words])
+        rank = np.arange(len(self.words)) + len(self.words) * (2 * ~late + ~self.marks[self.words])
         best = np.zeros(len(self), int)
         np.maximum.at(best, self.owners, rank)
         heads: Bools = rank == best[self.owners]
@@ -84,8 +103,3 @@ class Phrases:
 
     def _among(self, words: frozenset[str]) -> Bools:
         return np.fromiter(map(words.__contains__, self.vocabulary), bool)[self._tokens]
-
-
-def marks(words: Sequence[str]) -> Bools:
-    """True for numbers, signs, single letters and the first Greek ones, which tell sibling concepts apart."""
-    return np.array([len(word) == 1 or word.isdigit() or word in _GREEK_MARKS for word in words], bool)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reel_db.linker.arrays import Floats, Ints, best_rows, group_max, matches, run_starts
+from reel_db.linker.arrays import Bools, Floats, Ints, best_rows, group_max, matches, run_starts
 from reel_db.linker.auto.comparison import Features
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.network import Network, softmax
@@ -14,6 +14,9 @@ from reel_db.linker.method import Candidates, Surfaces
 
 # Less likely candidates stay out of the disambiguation graph, where each costs a look-up and adds noise.
 PLAUSIBLE = 0.05
+# The most probability that "no link" keeps when a mention is a concept's name. Corpora hold exceptions by their own
+# conventions, which a user's ontology should not inherit.
+MAX_DOUBT = 0.1
 DECIMALS = 4
 _FLOOR = 1e-5  # keeps a logarithm finite
 
@@ -24,6 +27,7 @@ class Evidence:
 
     rows: Candidates
     kind: Ints  # of the reading
+    sure: Bools  # the reading is one of the concept's names, and no acronym
     probability: Floats  # by the reading's text alone
     none: Floats  # that the reading has no concept
     whole: Floats  # for a part: that the mention as a whole has another concept than its parts have
@@ -47,6 +51,7 @@ class Ranking:
         self._texts, self._network, self._memory = surfaces.texts, network, memory
         kind = evidence.kind
         main = evidence.probability * ((kind == Kind.OWN) | (kind == Kind.DEFINED) | (kind == Kind.PART))
+        self._named = np.bincount(self.group, evidence.sure & (main > 0))[self.group] > 0
         self._features = _match_features(evidence, self.group, main)
         self._features |= _context_features(rows, surfaces.document[rows.surface], main, index)
         plausible = np.flatnonzero((evidence.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
@@ -60,7 +65,8 @@ class Ranking:
 
     def rank(self, coherence: Floats) -> tuple[Candidates, Floats]:
         logits = self._features["match.logit"] + self._network.logits(self.features(coherence))
-        rows, scores = self.rows, softmax(logits, self.group, len(self.group))[0]
+        rows, (scores, none) = self.rows, softmax(logits, self.group, len(self.group))
+        scores *= np.where(self._named, np.maximum((1 - MAX_DOUBT) / (1 + _FLOOR - none[self.group]), 1), 1)
         if self._memory:
             main = [self.long_forms.get(surface, text) for surface, text in enumerate(self._texts)]
             rows, scores = self._memory.overrule(main, rows, scores)
@@ -77,6 +83,7 @@ def _match_features(evidence: Evidence, group: Ints, main: Floats) -> Features:
         "match.none": none,
         "match.similarity": similarity,
         "match.exact": similarity == 1,
+        "match.sure": evidence.sure,
         "match.whole": evidence.whole,
         "match.best_main": group_max(group, main, len(group))[group],
         "match.best_other": group_max(group, probability - main, len(group))[group],

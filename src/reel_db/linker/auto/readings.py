@@ -19,7 +19,10 @@ MAX_GUESSES = 3
 GUESSED = 6
 # Those mentions are sought among this many with its first letter, so that a book's cost stays linear.
 MAX_SEARCHED = 200
+# And glosses within this many characters, which hold the longest articles.
+MAX_GLOSSED = 200_000
 
+_CLOSE = re.compile(r"[);,]")
 _INITIAL = re.compile(r"\b\w")
 
 
@@ -28,7 +31,7 @@ class Kind(IntEnum):
     DEFINED = 1  # with its abbreviations written out
     SHADOWED = 2  # the text itself, where it also has a definition
     SPELLED = 3  # the words that spell it, where they are not the mention that defines it
-    BESIDE = 4  # the mention that it follows in brackets, without spelling it: a brand name, say
+    BESIDE = 4  # a mention that it shares a bracket's edge with, and does not spell: a brand or code name
     INITIALS = 5  # another mention, whose initials or first letters it is
     LETTERS = 6  # another mention, which has its letters in order
     FORMULA = 7
@@ -60,7 +63,8 @@ class _Reader:
     def read(self, texts: Sequence[str], context: str) -> list[list[Reading]]:
         """For one document."""
         found = [[(Kind.OWN, text)] for text in texts]
-        defined, others = _definitions(texts, context) if self._abbreviations else ({}, {})
+        own = set(texts)
+        defined, others = _definitions(own, context) if self._abbreviations else ({}, {})
         by_letter: dict[str, list[str]] = {}
         for text, readings in zip(texts, found, strict=True):
             if len(text) > GUESSED and text.islower() and text not in defined and text not in others:
@@ -72,22 +76,23 @@ class _Reader:
                 readings += _guesses(text, by_letter.get(text[0].lower(), [])[:MAX_SEARCHED])
             if text in others:
                 readings.append(others[text])
+            elif self._abbreviations and len(readings) == 1 and (gloss := _gloss(text, own, context)):
+                readings.append((Kind.BESIDE, gloss))
             if self._formulas and (name := formulas.name_of(text)):
                 readings.append((Kind.FORMULA, name))
         return found
 
 
-def _definitions(texts: Sequence[str], context: str) -> tuple[dict[str, str], dict[str, Reading]]:
+def _definitions(own: set[str], context: str) -> tuple[dict[str, str], dict[str, Reading]]:
     """Each short form's long form, and a second reading for some. A mention just before the bracket is preferred."""
     defined: dict[str, str] = {}
     others: dict[str, Reading] = {}
-    own = set(texts)
-    for short, long, start in abbreviations.bracketed(context, "\n".join(texts)):
+    for short, long, start in abbreviations.bracketed(context, "\n".join(own)):
         if short in defined:
             continue
         before = context[max(0, start - abbreviations.MAX_LONG) : start].rstrip()
         mention = _ending(before, own) if short in own and not before.endswith(short) else ""
-        if mention and (long or (abbreviations.is_acronym(short) and _resembles(short, mention))):
+        if mention and (long or (abbreviations.is_acronym(short) and len(mention) > len(short))):
             defined[short] = mention
             if long and long.lower() != mention.lower():
                 others[short] = (Kind.SPELLED, long)
@@ -103,10 +108,13 @@ def _ending(before: str, texts: set[str]) -> str:
     return next((tail for match in _INITIAL.finditer(before) if (tail := before[match.start() :]) in texts), "")
 
 
-def _resembles(short: str, mention: str) -> bool:
-    """Whether a longer mention has most of the short form's letters, in any order."""
-    letters = set(filter(str.isalpha, short.lower()))
-    return len(mention) > len(short) and 2 * len(letters.intersection(mention.lower())) > len(letters)
+def _gloss(text: str, texts: set[str], context: str) -> str:
+    """The mention that opens a bracket after a short text: "CI-921 (asulacrine)"."""
+    start = context.find(f"{text} (", 0, MAX_GLOSSED) if len(text) <= abbreviations.MAX_SHORT else -1
+    if start < 0:
+        return ""
+    after = context[start + len(text) + 2 : start + abbreviations.MAX_LONG]
+    return max((head for match in _CLOSE.finditer(after) if (head := after[: match.start()]) in texts), default="")
 
 
 def _may_be_short(text: str) -> bool:

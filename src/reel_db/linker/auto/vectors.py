@@ -14,7 +14,7 @@ from xxhash import xxh3_64_hexdigest
 
 from reel_db.linker.arrays import Arrays, Floats, Ints, blocks, hashes
 
-DIMENSIONS = 128
+DIMENSIONS = 192
 GRAM_SIZES = (3, 4, 5)
 BUCKET_BITS = 15
 # The length of a rounded unit vector. Its square is far below 2^24, where float32 stops counting exactly.

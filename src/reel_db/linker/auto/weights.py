@@ -16,7 +16,7 @@ from reel_db.linker.auto.vectors import WordVectors
 VECTORS_FILE = Path(__file__).with_name("vectors.npz")
 RANKER_FILE = Path(__file__).with_name("ranker.npz")
 # Raised whenever a feature's meaning changes.
-FEATURES_VERSION = 2
+FEATURES_VERSION = 3
 
 
 class Part(Flag):

@@ -1,0 +1,84 @@
+"""The names that a text is compared with. Only a text with no exact match pays for the inexact searches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reel_db.linker.arrays import Bools, Ints, best_rows, distinct
+from reel_db.linker.auto.lexicon import Lexicon, Queries
+from reel_db.linker.auto.memory import Memory
+from reel_db.linker.auto.phrases import Phrases
+from reel_db.linker.auto.vectors import Units, cosines
+from reel_db.linker.auto.weights import Part
+from reel_db.linker.index import Index
+
+# Names fetched by n-grams, by meaning, and from a model's seen texts. Twice as many found no more right answers.
+BY_SPELLING, BY_MEANING, FROM_MEMORY = 5, 12, 5
+# The parents of this many of the best are candidates too, as the ontology may lack the thing itself.
+WITH_PARENTS = 3
+
+Hits = tuple[Ints, Ints]  # (text, name)
+
+
+class Retriever:
+    def __init__(self, index: Index, lexicon: Lexicon, allowed: Bools | None, parts: Part) -> None:
+        self._index = index
+        self._lexicon = lexicon
+        self._usable = None if allowed is None else allowed[index.name_concept]
+        self._parts = parts
+
+    def are_names(self, texts: Sequence[str]) -> Bools:
+        return np.bincount(self._within_branch(self._lexicon.exact(Phrases(texts)))[0], minlength=len(texts)) > 0
+
+    def names(self, queries: Queries, aims: Units, also: tuple[Ints, Ints]) -> Hits:
+        """Sorted and distinct. `aims` are the projected vectors, and `also` holds further (text, concept) pairs."""
+        exact = self._within_branch(self._lexicon.exact(queries.phrases))
+        rows = _unmatched(queries, exact)
+        return _union([exact, self._labels(*also), *(self._inexact(queries, aims, rows) if len(rows) else ())])
+
+    def _inexact(self, queries: Queries, aims: Units, rows: Ints) -> list[Hits]:
+        lexicon = self._lexicon
+        hits = [self._within_branch(lexicon.subphrases(queries, rows))]
+        if Part.SPELLING in self._parts:
+            spelt = [queries.phrases.joined[row] for row in rows.tolist()]
+            row, name = lexicon.grams.search(spelt, BY_SPELLING, self._usable)
+            hits.append((rows[row], name))
+        if Part.MEANING in self._parts:
+            row, name = lexicon.meanings.search(aims[rows], BY_MEANING, self._usable)
+            hits.append((rows[row], name))
+        if Part.HIERARCHY in self._parts:
+            text, concept = _union([(text, self._index.name_concept[name]) for text, name in hits])
+            best = best_rows(text, 2 + cosines(aims[text], lexicon.concept_vectors[concept]), WITH_PARENTS)
+            child, parent = self._index.parents.take(concept[best])
+            hits.append(self._labels(text[best][child], parent))
+        return hits
+
+    def _labels(self, text: Ints, concept: Ints) -> Hits:
+        """Those concepts' first names. An obsolete concept has none, and one of punctuation is no use."""
+        first, offsets = self._lexicon.first_names, self._lexicon.words.offsets
+        named = first[concept] < first[concept + 1]
+        text, name = text[named], first[concept[named]]
+        worded = offsets[name] < offsets[name + 1]
+        return self._within_branch((text[worded], name[worded]))
+
+    def _within_branch(self, hits: Hits) -> Hits:
+        text, name = hits
+        return hits if self._usable is None else (text[self._usable[name]], name[self._usable[name]])
+
+
+def recall(memory: Memory, queries: Queries) -> Hits:
+    """The seen texts that are like each text, as names of the memory's lexicon."""
+    exact = memory.lexicon.exact(queries.phrases)
+    rows = _unmatched(queries, exact)
+    row, name = memory.lexicon.meanings.search(queries.vectors[rows], FROM_MEMORY, None)
+    return _union([exact, memory.lexicon.subphrases(queries, rows), (rows[row], name)])
+
+
+def _unmatched(queries: Queries, hits: Hits) -> Ints:
+    """The texts that have words, and no hit."""
+    return np.flatnonzero((queries.phrases.sizes > 0) & (np.bincount(hits[0], minlength=len(queries.texts)) == 0))
+
+
+def _union(hits: Sequence[Hits]) -> Hits:
+    keys = distinct(np.concatenate([text << 32 | name for text, name in hits]))
+    return keys >> 32, keys & 0xFFFFFFFF
