@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from reel_db import loaders, methods, related
 from reel_db.backends import Backend, Files, select
 from reel_db.documents import from_json, read_documents
-from reel_db.errors import ConflictError, InputError, NotFoundError
+from reel_db.errors import ConflictError, InputError
 from reel_db.files import check_writable
 from reel_db.identity import curie
 from reel_db.linker.index import Index, Indexes
@@ -263,9 +263,7 @@ class ReelDB:
         return self._stored.store.documents(list(several(ids)) or None, curated_only)
 
     def document(self, document_id: str) -> Document:
-        for document in self.documents(document_id):
-            return document
-        raise NotFoundError(f"No document {document_id!r} is stored: check the id, or link the document first.")
+        return next(self.documents([document_id]))
 
     def document_summaries(self, after: str = "", limit: int = 50) -> list["DocumentSummary"]:
         """A page of the stored documents, by id."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from cypher.graph_kit import DISEASES, TEXT, document, key, links, load, mention, write
 
-from reel_db.errors import ConflictError
+from reel_db.errors import ConflictError, NotFoundError
 from reel_db.identity import document_id
 from reel_db.model import Concept, Mention
 
@@ -186,7 +186,9 @@ def test_paging(store):
     ids = [f"{n:03}" for n in range(260)]
     write(store, *(document(mention("fever", "D:1"), mention("eased"), id=name) for name in ids))
     assert [stored.id for stored in store.documents()] == ids
-    assert [stored.id for stored in store.documents(["007", "missing", "003"])] == ["007", "003"]
+    assert [stored.id for stored in store.documents(["007", "003"])] == ["007", "003"]
+    with pytest.raises(NotFoundError, match="missing"):
+        list(store.documents(["007", "missing"]))
     assert store.document_summaries(after="004", limit=1) == [("005", TEXT, 2, 1, 0)]
     assert [summary.id for summary in store.document_summaries(offset=258)] == ["258", "259"]
     assert store.examples() == ("000", key("D:1"))

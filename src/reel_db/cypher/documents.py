@@ -134,6 +134,8 @@ def not_stored(document_id: str) -> NotFoundError:
 def documents(connection: Connection, ids: list[str] | None, curated_only: bool) -> Iterator[Document]:
     for page in _id_pages(connection, curated_only) if ids is None else batches(ids, PAGE):
         stored = read_stored(connection.run, page)
+        if ids is not None and (missing := [document_id for document_id in page if document_id not in stored]):
+            raise not_stored(missing[0])
         for document in (stored[document_id].to_document() for document_id in page if document_id in stored):
             if not curated_only or any(mention.curated for mention in document.mentions):
                 yield document
