@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from reel_db.evaluation.wang import similarities
 from reel_db.linker.arrays import Bools, Floats, Ints, hashes
 from reel_db.linker.contes import concepts
 from reel_db.linker.contes.concepts import Space
 from reel_db.linker.contes.projection import Projection, Ridge, blocks, cosines
 from reel_db.linker.index import Index
+from reel_db.linker.wang import similarities
 from reel_db.model import ConceptKey
 from reel_db.progress import progress
 from reel_db.training.contes.examples import Examples
