@@ -74,9 +74,14 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKD", _FALSE_BETA.sub("β", text).replace("´", "'")).translate(_CHARACTERS)
 
 
+def lines(texts: Sequence[str]) -> str:
+    """The folded texts as one string, with `END` after each. A pattern runs far faster over it than over each."""
+    return "".join([fold(text).replace(END, " ").strip() + END for text in texts])
+
+
 def tokenise(texts: Sequence[str]) -> list[str]:
     """The lower-case runs of letters, numbers and signs of all the texts, with `END` after each text's."""
-    joined = "".join([fold(text).replace(END, " ").strip() + END for text in texts]).casefold()
+    joined = lines(texts).casefold()
     for pattern, replacement in _REWRITES:
         joined = pattern.sub(replacement, joined)
     return _TOKEN.findall(joined)

@@ -30,8 +30,8 @@ FOLDS = 8
 MIN_EXAMPLES = 200
 # More documents than this teach the ranker nothing further. The memory and the projection take them all.
 MAX_DOCUMENTS = 4_000
-TUNE_MATCHING = Schedule(epochs=12, rate=0.002, decay=0.003)
-TUNE_CONTEXT = Schedule(epochs=8, rate=0.002, decay=0.003)
+TUNE_MATCHING = Schedule(epochs=8, rate=0.001, decay=0.02)
+TUNE_CONTEXT = Schedule(epochs=4, rate=0.001, decay=0.02)
 
 
 def fit(model: Model, documents: list[Document], index: Index, graph: Graph, start: Weights | None = None) -> None:

@@ -119,7 +119,7 @@ class Lesson:
         """The weight of each (main reading, label): the square root of its forms' total."""
         surfaces, labels, amounts = self.labelled
         totals: dict[tuple[str, Gold], float] = {}
-        for readings, gold, amount in zip(read_all(surfaces, weights.parts), labels, amounts.tolist(), strict=True):
+        for readings, gold, amount in zip(read_all(surfaces, weights.parts, {}), labels, amounts.tolist(), strict=True):
             if amount and (readings[0][0] == Kind.DEFINED or all(kind not in _EXPLAINING for kind, _ in readings)):
                 totals[readings[0][1], gold] = totals.get((readings[0][1], gold), 0) + amount
         return {key: total**0.5 for key, total in totals.items()}

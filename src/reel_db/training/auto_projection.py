@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from reel_db.linker.arrays import Floats, distinct
 from reel_db.linker.auto.lexicon import Queries
@@ -28,7 +29,8 @@ def fit_projection(examples: Sequence[Example], vectors: WordVectors, start: Pro
     queries = Queries([example.text for example in examples], vectors)
     cues, weight = Cues.of(queries), np.array([[example.weight] for example in examples], np.float32)
     keys = distinct(cues.key)
-    sparse_part, dense_part = cues.matrix(keys, len(examples)), queries.vectors / np.float32(UNIT)
+    sparse_part = sparse.csr_array(cues.among(keys, len(examples)), shape=(len(examples), len(keys)))
+    dense_part = queries.vectors / np.float32(UNIT)
     errors = np.stack([example.target for example in examples]) / np.float32(UNIT) - start.apply(queries)[0]
 
     def kernel(duals: Floats) -> Floats:

@@ -89,7 +89,8 @@ class Student:
         phrases = Phrases(texts)
         entries = (np.ones(len(phrases.words), np.float32), phrases.words, phrases.offsets)
         bags = sparse.csr_array(entries, shape=(len(texts), len(phrases.vocabulary)))
-        return bags @ pieces(phrases.vocabulary, self.known)
+        shape = (len(phrases.vocabulary), (1 << BUCKET_BITS) + len(self.known))
+        return bags @ sparse.csr_array(pieces(phrases.vocabulary, self.known), shape=shape)
 
     def _imitation(self, weight: float) -> tuple[sparse.csr_array, Floats]:
         """A batch, and the gradient of 1 - cosine with the encoder's vectors."""

@@ -13,6 +13,9 @@ from reel_db.linker.auto.vectors import cosines
 # Named "part.feature", after the part of the method that an ablation would take them out with.
 Features = dict[str, Floats | Bools | Ints]
 
+# Any one or two letters are some concept's symbol, so a match of them is no proof.
+MIN_SURE = 3
+
 
 class _Side(NamedTuple):
     """The words of one side of many pairs."""
@@ -52,13 +55,14 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
     typed, lowered, punctuated, bound = (queries.keys[text] == lexicon.keys[name]).T
     (size, capitals), (name_size, name_capitals) = queries.shapes[text].T, lexicon.shapes[name].T
     same, acronym = (edits == 0) | bound, (name_capitals > 0) & (name_size <= 2 * MAX_SYMBOL)
+    plain = (size > MAX_SYMBOL) | (capitals == 0)
     return {
         "keys.normal": edits == 0,
         "keys.same_words": same,
         "keys.typed": typed,
         "keys.lowered": lowered,
         "keys.punctuated": punctuated,
-        "keys.sure": same & (size >= MAX_SYMBOL) & ~acronym & ((size > MAX_SYMBOL) | (capitals == 0)),
+        "keys.sure": (typed & (size >= MIN_SURE)) | (same & (size >= MIN_SURE) & ~acronym & plain),
         "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
         "keys.word_name": ~acronym,
         "spelling.ratio": 2 * common / (own + other),
@@ -122,4 +126,4 @@ def _polarity(side: _Side, found: Floats, pairs: int) -> Floats:
 
 
 def _only_marks_missing(side: _Side, found: Floats, pairs: int) -> Bools:
-    return np.bincount(side.pair[(found < 1) & ~side.mark], minlength=pairs) == 0
+    return ~np.bincount(side.pair[(found < 1) & ~side.mark], minlength=pairs).astype(bool)

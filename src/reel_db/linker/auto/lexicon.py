@@ -1,8 +1,8 @@
 """Names, and the texts that are looked up among them, in the same form."""
 
 import re
+import zlib
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,20 +16,23 @@ from reel_db.linker.arrays import (
     Strings,
     Table,
     best_rows,
-    hashes,
+    blocks,
     run_starts,
     spread,
 )
+from reel_db.linker.auto import causes
 from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.search import GramSearch, VectorSearch
 from reel_db.linker.auto.vectors import Units, WordVectors, sums
 from reel_db.linker.index import Index
-from reel_db.linker.normalise import END, fold
+from reel_db.linker.normalise import END, lines
 
 # Only this many words of a text or name are compared one by one.
 MAX_WORDS = 24
 # A text's runs of words that are looked up as names, longest first.
 SUBPHRASES = 6
+# A longer name is a systematic one, with no meaning beyond its spelling. Leaving those out halves ChEBI's vectors.
+MAX_MEANING_WORDS = 8
 # Up to this length a name is a symbol or an acronym, whose case matters.
 MAX_SYMBOL = 4
 
@@ -92,6 +95,7 @@ class Lexicon(Texts):
     def __init__(self, arrays: Arrays) -> None:
         super().__init__(arrays)
         self.joined = Strings(arrays, "joined")
+        self.caused = causes.by_condition(Strings(arrays, "caused").all())
         self.grams = GramSearch(arrays)
         self.meanings = VectorSearch(arrays)
         self.concept_vectors: Units = arrays["concept_vectors"]
@@ -103,7 +107,7 @@ class Lexicon(Texts):
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
-        name = f"auto-3-{vectors.digest}"
+        name = f"auto-6-{vectors.digest}"
         return Lexicon(
             index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, len(own), vectors))
         )
@@ -123,12 +127,13 @@ class Lexicon(Texts):
             | {"concept_vectors": sums(directions, np.ones(len(names), np.float32), searched, offsets)[0]}
             | {"first_names": np.searchsorted(concepts, np.arange(size + 1)).astype(np.int32)}
             | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
+            | Strings.pack("caused", causes.caused_names(names))
             | Strings.pack("joined", phrases.joined)
             | Table.pack("joined_keys", phrases.joined)
             | Table.pack_hashes("bags", phrases.bags)
             | Table.pack_hashes("vocabulary", phrases.word_keys)
             | GramSearch.pack(phrases.joined, searched)
-            | VectorSearch.pack(directions, searched)
+            | VectorSearch.pack(directions, searched[phrases.sizes[searched] <= MAX_MEANING_WORDS])
         )
 
     def exact(self, phrases: Phrases) -> tuple[Ints, Ints]:
@@ -161,13 +166,19 @@ class Lexicon(Texts):
         return np.bincount(word, self._word_counts[own], len(queries.word_keys)).astype(float)
 
 
-def _surface_arrays(texts: Sequence[str], phrases: Phrases) -> dict[str, NDArray[Any]]:
-    typed = "".join([fold(text).replace(END, " ").strip() + END for text in texts])
-    letters = typed.encode(errors="replace").translate(None, _PUNCTUATION)
-    forms = (letters.decode(), letters.decode().lower(), typed.encode(errors="replace").decode().lower())
-    keys = np.stack([*(hashes(form.split(END)[:-1]) for form in forms), phrases.bound_bags], axis=1)
+def _surface_arrays(texts: Sequence[str], phrases: Phrases) -> Arrays:
+    keys, shapes = zip(*(_surfaces(texts[block]) for block in blocks(len(texts))), strict=True)
+    bags = phrases.bound_bags.astype(np.uint32)
+    return {"keys": np.column_stack([np.concatenate(keys), bags]), "shapes": np.concatenate(shapes)}
+
+
+def _surfaces(texts: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
+    typed, end = lines(texts).encode(errors="replace"), END.encode()
+    letters = typed.translate(None, _PUNCTUATION)
+    forms = (form.split(end)[:-1] for form in (letters, letters.lower(), typed.lower()))
+    keys = np.stack([np.fromiter(map(zlib.crc32, form), np.uint32) for form in forms], axis=1)
     codes = np.frombuffer(letters, np.uint8)
     ends = np.flatnonzero(codes == ord(END))
     capitals = np.flatnonzero((codes[1:] >= ord("A")) & (codes[1:] <= ord("Z")) & (codes[:-1] != ord(END))) + 1
     shapes = [np.diff(ends, prepend=-1) - 1, np.diff(np.searchsorted(capitals, ends), prepend=0)]
-    return {"keys": keys.astype(np.uint32), "shapes": np.stack(shapes, axis=1).clip(0, 255).astype(np.uint8)}
+    return keys, np.stack(shapes, axis=1).clip(0, 255).astype(np.uint8)

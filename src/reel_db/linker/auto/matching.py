@@ -60,10 +60,10 @@ class Matcher:
         self._weights = weights
         self._memory = memory
         self._counts = counts
-        self._lexicon = Lexicon.of(index, weights.vectors)
+        self.lexicon = Lexicon.of(index, weights.vectors)
         self._information = hierarchy.information_content(index)
         self._memo: dict[str, Floats] = {}
-        self.retriever = Retriever(index, self._lexicon, allowed, weights.parts)
+        self.retriever = Retriever(index, self.lexicon, allowed, weights.parts)
 
     def match(self, texts: Iterable[str]) -> dict[str, Floats]:
         """Each text's best candidates."""
@@ -79,7 +79,9 @@ class Matcher:
         text, concept, name, features = self.listing(texts)
         probability, none = softmax(self._weights.matching.logits(features), text, len(texts))
         similarity = np.maximum(features["keys.same_words"], features["spelling.ratio"])
-        table = np.stack([concept, name, similarity, features["keys.sure"], probability, none[text]], axis=1)
+        table: Floats = np.stack(
+            [concept, name, similarity, features["keys.sure"], probability, none[text]], axis=1
+        ).astype(float)
         rows = best_rows(text, probability.round(9), KEPT)
         table, bounds = table[rows], np.searchsorted(text[rows], np.arange(len(texts) + 1))
         return [table[start:end] for start, end in pairwise(bounds.tolist())]
@@ -105,7 +107,7 @@ class Matcher:
             "text.candidates": np.log1p(np.bincount(text, minlength=len(texts))),
         }
         features |= {key: values[text] for key, values in of_texts.items()} | self._of_concepts(concept)
-        vectors = self._lexicon.concept_vectors[concept]
+        vectors = self.lexicon.concept_vectors[concept]
         features["meaning.concept"] = cosines(queries.vectors[text], vectors)
         features["projection.cosine"] = cosines(aims[text], vectors)
         for key in _RELATIVE:
@@ -116,7 +118,7 @@ class Matcher:
     def _compared(self, queries: Queries, hits: Hits) -> Listing:
         """Each concept gets the best value of each feature among its names."""
         text, name = hits
-        pairs, kind = compare(queries, text, self._lexicon, name), self._index.name_kind[name]
+        pairs, kind = compare(queries, text, self.lexicon, name), self._index.name_kind[name]
         pairs["keys.label"] = (kind == 0) * pairs["words.both"]
         pairs["keys.exact_synonym"] = (kind <= NAME_KINDS.index("EXACT")) * pairs["words.both"]
         concept = self._index.name_concept[name]
@@ -127,7 +129,7 @@ class Matcher:
         return Listing(text[starts], concept[starts], closest, dict(zip(pairs, best, strict=True)))
 
     def _of_concepts(self, concept: Ints) -> Features:
-        first, words, parents = self._lexicon.first_names, self._lexicon.words.offsets, self._index.parents.offsets
+        first, words, parents = self.lexicon.first_names, self.lexicon.words.offsets, self._index.parents.offsets
         label, information = first[concept], self._information[concept]
         features: Features = {
             "prior.names": np.log(first[concept + 1] - label),  # much-discussed concepts gather synonyms
@@ -142,7 +144,7 @@ class Matcher:
 
     def _of_texts(self, queries: Queries) -> Features:
         phrases, (size, capitals) = queries.phrases, queries.shapes.T.astype(np.float32)
-        uses = self._lexicon.uses(queries)[phrases.words]
+        uses = self.lexicon.uses(queries)[phrases.words]
         return {
             "text.words": np.log1p(phrases.sizes),
             "text.characters": np.log1p(size),

@@ -1,10 +1,10 @@
 """From surface forms to their readings, and from readings to candidates."""
 
-import logging
 from typing import NamedTuple
 
 import numpy as np
 
+from reel_db.errors import InputError
 from reel_db.linker import composites
 from reel_db.linker.arrays import Bools, Floats, Ints, matches
 from reel_db.linker.auto.matching import CONCEPT, NONE, PROBABILITY, Matcher
@@ -15,8 +15,6 @@ from reel_db.linker.auto.weights import Part, Weights, default_weights
 from reel_db.linker.graph import EdgeKind, Edges
 from reel_db.linker.index import Index
 from reel_db.linker.method import Candidates, Model, Surfaces
-
-log = logging.getLogger(__name__)
 
 # On the training splits, 95% of the links at or above this are right.
 MIN_SCORE = 0.65
@@ -52,7 +50,7 @@ class Auto:
         return Edges.of(owner, self._related[pair, 1], EdgeKind.EXTRACTED)
 
     def propose(self, surfaces: Surfaces) -> Ranking:
-        readings = read_all(surfaces, self._weights.parts)
+        readings = read_all(surfaces, self._weights.parts, self.matcher.lexicon.caused)
         parts = self._composites([own[0][1] for own in readings])
         texts = [text for own in readings for _, text in own]
         found = self.matcher.match([*texts, *(part for own in parts.values() for part in own)])
@@ -90,8 +88,9 @@ def _weights_of(model: Model | None) -> Weights:
     if model is None or model.method != "auto" or "matching.hidden" not in model.arrays:
         return default
     if model.settings["weights"] != default.version:
-        log.warning("The model's ranker is from another release, so the default one is used: train the model again.")
-        return default
+        raise InputError(
+            "The model was fitted to other word vectors than this reel-db has: upgrade it, or train again."
+        )
     return Weights.of(default.vectors, model.arrays)
 
 

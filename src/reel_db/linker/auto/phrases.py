@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.linker.arrays import Bools, Ints, blocks, hashes
+from reel_db.linker.arrays import Bools, Ints, blocks, group_max, hashes, run_starts
 from reel_db.linker.normalise import END, STOP_WORDS, stem, tokenise
 
 # What follows these only qualifies the head word: "cancer of the lung", "patients with gastritis".
@@ -92,13 +92,11 @@ class Phrases:
         turns = self._among(_AFTER_HEAD)
         participle = np.array([word.endswith(_PARTICIPLES) for word in self.vocabulary])[self._tokens]
         turns[:-1] |= participle[:-1] & turns[1:]  # "cells grown in", "children treated with"
-        first = np.flatnonzero(np.diff(self._owners, prepend=-1))
-        passed = np.cumsum(turns)
-        late = (passed > passed[first][self._owners])[self._kept]
-        rank = np.arange(len(self.words)) + len(self.words) * (2 * ~late + ~self.marks[self.words])
-        best = np.zeros(len(self), int)
-        np.maximum.at(best, self.owners, rank)
-        heads: Bools = rank == best[self.owners]
+        passed = np.cumsum(turns, dtype=np.int32)
+        early = (passed == passed[run_starts(self._owners)][self._owners])[self._kept]
+        # Two bits of merit above the word's place, so that the last of the best has the highest rank.
+        rank = (2 * early.astype(np.uint32) + ~self.marks[self.words]) << 30 | np.arange(len(early), dtype=np.uint32)
+        heads: Bools = rank == group_max(self.owners, rank, len(self))[self.owners]
         return heads
 
     def _among(self, words: frozenset[str]) -> Bools:

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from reel_db.linker.arrays import Floats, Ints, hashes
 from reel_db.linker.auto.lexicon import Queries
-from reel_db.linker.auto.vectors import DIMENSIONS, UNIT, Units
+from reel_db.linker.auto.vectors import DIMENSIONS, UNIT, Units, weighted_sums
 
 # A word's first letters are a cue that its derived forms share: "nephrotoxic", "nephropathy".
 PREFIX = 6
@@ -40,13 +39,12 @@ class Cues(NamedTuple):
         order = np.argsort(text, kind="stable")
         return Cues(text[order], key[order], weight[order].astype(np.float32))
 
-    def matrix(self, keys: NDArray[np.uint64], texts: int) -> sparse.csr_array:
-        """A column for each of those sorted keys."""
+    def among(self, keys: NDArray[np.uint64], texts: int) -> tuple[Floats, Ints, Ints]:
+        """Each text's run of (weight, place in the sorted keys), for its cues that are there."""
         column = np.searchsorted(keys, self.key)
         known = np.flatnonzero(column < len(keys))
         known = known[keys[column[known]] == self.key[known]]
-        entries = (self.weight[known], column[known], np.searchsorted(self.text[known], np.arange(texts + 1)))
-        return sparse.csr_array(entries, shape=(texts, len(keys)))
+        return (self.weight[known], column[known], np.searchsorted(self.text[known], np.arange(texts + 1)))
 
 
 class Projection(NamedTuple):
@@ -63,8 +61,7 @@ class Projection(NamedTuple):
     def apply(self, queries: Queries) -> tuple[Floats, Floats]:
         """The projected vectors, and the share of each text's cues that are known."""
         cues, vectors = Cues.of(queries), queries.vectors.astype(np.float32)
-        known = cues.matrix(self.keys, len(vectors))
-        own = sparse.csr_array((known.data, np.arange(known.nnz), known.indptr), shape=(len(vectors), known.nnz))
-        moves = own @ self.rows[known.indices].astype(np.float32) + vectors @ self.dense.astype(np.float32) / UNIT
-        total = np.bincount(cues.text, cues.weight, len(vectors))
-        return vectors / UNIT + moves * STEP, known.sum(axis=1) / total
+        weights, rows, offsets = cues.among(self.keys, len(vectors))
+        moves = weighted_sums(self.rows, weights, rows, offsets) + vectors @ self.dense.astype(np.float32) / UNIT
+        known = np.bincount(np.repeat(np.arange(len(vectors)), np.diff(offsets)), weights, len(vectors))
+        return vectors / UNIT + moves * STEP, known / np.bincount(cues.text, cues.weight, len(vectors))

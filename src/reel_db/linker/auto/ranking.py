@@ -27,7 +27,7 @@ class Evidence:
 
     rows: Candidates
     kind: Ints  # of the reading
-    sure: Bools  # the reading is one of the concept's names, and no acronym
+    sure: Bools  # the reading is one of the concept's names
     probability: Floats  # by the reading's text alone
     none: Floats  # that the reading has no concept
     whole: Floats  # for a part: that the mention as a whole has another concept than its parts have

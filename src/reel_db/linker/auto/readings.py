@@ -1,7 +1,7 @@
 """What a surface form may stand for in its document. Each reading is a text to be matched."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from reel_db.linker import abbreviations
 from reel_db.linker.arrays import run_starts
-from reel_db.linker.auto import formulas
+from reel_db.linker.auto import causes, formulas
 from reel_db.linker.auto.weights import Part
 from reel_db.linker.method import Surfaces
 
@@ -36,27 +36,31 @@ class Kind(IntEnum):
     LETTERS = 6  # another mention, which has its letters in order
     FORMULA = 7
     PART = 8  # of a composite mention
+    CAUSED = 9  # the ontology's name for it as a drug's effect, where the document gives it a cause
 
 
 Reading = tuple[Kind, str]
 
 
-def read_all(surfaces: Surfaces, parts: Part) -> list[list[Reading]]:
+def read_all(surfaces: Surfaces, parts: Part, caused: Mapping[str, str]) -> list[list[Reading]]:
     """Each surface form's readings, the main one first."""
     starts = np.flatnonzero(run_starts(surfaces.document))
     spans = zip(pairwise([*starts.tolist(), len(surfaces.texts)]), surfaces.document[starts].tolist(), strict=True)
-    reader = _Reader(parts)
+    reader = _Reader(parts, caused)
     return [own for (start, end), n in spans for own in reader.read(surfaces.texts[start:end], surfaces.contexts[n])]
 
 
 def main_readings(texts: Sequence[str], context: str) -> dict[str, str]:
     """Each of a document's surface forms, with its abbreviations written out."""
     texts = list(dict.fromkeys(texts))
-    return {text: own[0][1] for text, own in zip(texts, _Reader(Part.ABBREVIATIONS).read(texts, context), strict=True)}
+    return {
+        text: own[0][1] for text, own in zip(texts, _Reader(Part.ABBREVIATIONS, {}).read(texts, context), strict=True)
+    }
 
 
 class _Reader:
-    def __init__(self, parts: Part) -> None:
+    def __init__(self, parts: Part, caused: Mapping[str, str]) -> None:
+        self._caused = caused if Part.CONTEXT in parts else {}
         self._abbreviations = Part.ABBREVIATIONS in parts
         self._formulas = Part.FORMULAS in parts
 
@@ -80,6 +84,10 @@ class _Reader:
                 readings.append((Kind.BESIDE, gloss))
             if self._formulas and (name := formulas.name_of(text)):
                 readings.append((Kind.FORMULA, name))
+        for readings in found if self._caused else ():
+            main = readings[0][1]
+            if (effect := self._caused.get(causes.condition(main))) and causes.is_caused(main, context):
+                readings.append((Kind.CAUSED, effect))
         return found
 
 

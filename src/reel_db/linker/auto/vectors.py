@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh3_64_hexdigest
 
-from reel_db.linker.arrays import Arrays, Floats, Ints, blocks, hashes
+from reel_db.linker.arrays import Arrays, Floats, Ints, blocks, distinct, hashes
 
 DIMENSIONS = 192
 GRAM_SIZES = (3, 4, 5)
@@ -21,6 +21,7 @@ BUCKET_BITS = 15
 UNIT = 127
 # A stored row is 16 even levels and a scale. This step, in standard deviations, suits normal values best.
 _LEVELS, _STEP = 16, 0.335
+_BLOCK = 4096  # float vectors held at once, which fit the processor's cache
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing's multiplier
 
 Units = NDArray[np.int8]
@@ -45,24 +46,19 @@ class WordVectors:
 
     def embed(self, words: Sequence[str]) -> tuple[Units, Floats]:
         """Each word's direction and length."""
-        return _joined([self._embed(words[block]) for block in blocks(len(words))])
+        return _joined([self._embed(words[block]) for block in blocks(len(words), _BLOCK)])
 
     def _embed(self, words: Sequence[str]) -> tuple[Units, Floats]:
-        weights = pieces(words, self.arrays["known"])
-        used = np.zeros(weights.shape[1], bool)
-        used[weights.indices] = True
-        rows = np.flatnonzero(used)
-        packed = self.arrays["levels"][rows]
-        table = np.hstack([packed & (_LEVELS - 1), packed >> 4]) - np.float32((_LEVELS - 1) / 2)
-        scaled = weights.data * self.arrays["scales"][weights.indices]
-        places = np.empty(len(used), np.int32)
-        places[rows] = np.arange(len(rows))
-        entries = (scaled, places[weights.indices], weights.indptr)
-        return units(sparse.csr_array(entries, shape=(len(words), len(rows))) @ table)
+        weights, rows, offsets = pieces(words, self.arrays["known"])
+        used, places = _compact(rows, len(self.arrays["scales"]))
+        packed = self.arrays["levels"][used]
+        # Twice the distance from the middle level, which is a whole number.
+        table = 2 * np.hstack([packed & (_LEVELS - 1), packed >> 4]).view(np.int8) - (_LEVELS - 1)
+        return units(weighted_sums(table, weights * self.arrays["scales"][rows] / 2, places, offsets))
 
 
-def pieces(words: Sequence[str], known: NDArray[np.uint64]) -> sparse.csr_array:
-    """The weight of each row of the table in each word: the n-gram buckets, then the known words."""
+def pieces(words: Sequence[str], known: NDArray[np.uint64]) -> tuple[Floats, Ints, Ints]:
+    """Each word's run of (weight, row of the table). The rows are the n-gram buckets, then the known words."""
     owners, buckets = [], []
     for owner, bucket in grams(words, GRAM_SIZES, BUCKET_BITS):
         owners.append(owner)
@@ -74,8 +70,7 @@ def pieces(words: Sequence[str], known: NDArray[np.uint64]) -> sparse.csr_array:
     weights = np.concatenate([shares, np.ones(len(whole))], dtype=np.float32)
     where = (np.concatenate([*owners, whole]), np.concatenate([*buckets, place[whole] + (1 << BUCKET_BITS)]))
     order = np.argsort(where[0], kind="stable")
-    entries = (weights[order], where[1][order], np.searchsorted(where[0][order], np.arange(len(words) + 1)))
-    return sparse.csr_array(entries, shape=(len(words), (1 << BUCKET_BITS) + len(known)))
+    return (weights[order], where[1][order], np.searchsorted(where[0][order], np.arange(len(words) + 1)))
 
 
 def grams(texts: Sequence[str], sizes: Sequence[int], bits: int) -> list[tuple[Ints, Ints]]:
@@ -101,12 +96,26 @@ def units(vectors: Floats) -> tuple[Units, Floats]:
 def sums(vectors: Units, weights: Floats, rows: Ints, offsets: Ints) -> tuple[Units, Floats]:
     """The direction and length of the weighted sum over each run of `rows`."""
     found = []
-    for block in blocks(len(offsets) - 1):
+    for block in blocks(len(offsets) - 1, _BLOCK):
         bounds = offsets[block.start : block.stop + 1]
         own = rows[bounds[0] : bounds[-1]]
-        entries = (weights[own] / np.float32(UNIT), np.arange(len(own)), bounds - bounds[0])
-        found.append(units(sparse.csr_array(entries, (len(bounds) - 1, len(own))) @ vectors[own].astype(np.float32)))
+        found.append(units(weighted_sums(vectors, weights[own] / np.float32(UNIT), own, bounds - bounds[0])))
     return _joined(found)
+
+
+def weighted_sums(vectors: Units, weights: Floats, rows: Ints, offsets: Ints) -> Floats:
+    """The sum of weight * vectors[row] over each run."""
+    used, places = _compact(rows, len(vectors))
+    matrix = sparse.csr_array((weights, places, offsets), shape=(len(offsets) - 1, len(used)))
+    totals: Floats = matrix @ vectors[used].astype(np.float32)
+    return totals
+
+
+def _compact(rows: Ints, size: int) -> tuple[Ints, Ints]:
+    """The distinct rows, and each row's place among them."""
+    used, places = distinct(rows), np.empty(size, np.int32)
+    places[used] = np.arange(len(used))
+    return used, places[rows]
 
 
 def _joined(parts: list[tuple[Units, Floats]]) -> tuple[Units, Floats]:

@@ -15,8 +15,8 @@ from reel_db.linker.auto.vectors import WordVectors
 
 VECTORS_FILE = Path(__file__).with_name("vectors.npz")
 RANKER_FILE = Path(__file__).with_name("ranker.npz")
-# Raised whenever a feature's meaning changes.
-FEATURES_VERSION = 3
+# The word vectors and the features' meanings are part of the model format: a change to either needs a migration.
+FEATURES_VERSION = 1
 
 
 class Part(Flag):
