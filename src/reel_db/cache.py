@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from math import prod
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
@@ -36,15 +36,25 @@ def _get(folder: Path, name: str, build: Callable[[], Arrays]) -> Arrays:
     if path.exists():
         log.warning("The index file %s is damaged, so it is being built again.", path)
     built = build()
-    _write(path, built)
+    try:
+        _write(path, built)
+    except OSError as error:
+        _warn_once(folders.cache(), error.strerror)
     return _read(path) or built
+
+
+@cache
+def _warn_once(folder: Path, cause: str | None) -> None:
+    log.warning(
+        "Cannot keep indexes in %s (%s), so each run builds them: make room, or set REEL_DB_CACHE.", folder, cause
+    )
 
 
 def _write(path: Path, arrays: Arrays) -> None:
     contents = msgspec.json.encode({name: (array.dtype.str, array.shape) for name, array in arrays.items()})
     checksum = xxhash.xxh3_64()
     path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as scratch, scratch.open("wb") as file:
+    with replacing(path, durable=False) as scratch, scratch.open("wb") as file:
 
         def put(block: bytes | memoryview) -> None:
             checksum.update(block)

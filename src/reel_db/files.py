@@ -1,17 +1,21 @@
 """Opening users' files, and writing ours whole or not at all."""
 
+import errno
 import io
-import secrets
+import os
+import platform
+import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from xopen import xopen
 
 from reel_db.errors import InputError
+from reel_db.identity import digest
 
 STDIN = Path("-")
 
@@ -46,15 +50,52 @@ def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that takes the place of `path` only if the block succeeds."""
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that takes the place of `path` only if the block succeeds.
+
+    `durable` waits for the disk first, so that a power cut cannot leave the name on an empty file.
+    """
     if path.exists() and not path.is_file():  # /dev/stdout or a pipe must be written to, not replaced
         yield path
         return
     path = path.resolve()
-    scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
+    scratch = _scratch(path)
     try:
         yield scratch
+        if durable:
+            with scratch.open("rb+") as file:
+                os.fsync(file.fileno())
+        with suppress(OSError):  # there may be no earlier file, or no modes on this disk
+            shutil.copymode(path, scratch)
         scratch.replace(path)
+    except OSError as error:
+        if error.errno == errno.ENOSPC:  # a failed write names no file
+            error.filename = str(path)
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        shutil.rmtree(scratch.parent, ignore_errors=True)
+
+
+def _scratch(path: Path) -> Path:
+    """A path in a new hidden folder beside `path`. Its name tells the next writer whether this one has died."""
+    ending = f".{digest(platform.node())[:8]}.{path.name}"
+    number = 0
+    while True:
+        folder = path.with_name(f".{path.name}.partial{number or ''}")
+        try:
+            folder.mkdir()
+            return folder / f"{os.getpid()}{ending}"
+        except FileExistsError:
+            number += not _clear_if_abandoned(folder, ending)
+
+
+def _clear_if_abandoned(folder: Path, ending: str) -> bool:
+    import psutil
+
+    with suppress(OSError, ValueError):  # it is another machine's or user's, or another writer cleared it first
+        [left] = folder.iterdir()
+        if not psutil.pid_exists(int(left.name.removesuffix(ending))):
+            left.unlink()
+            folder.rmdir()
+            return True
+    return False

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from reel_db.documents import limits
 from reel_db.documents.cells import LINK_COLUMNS, link_cells
-from reel_db.errors import InputError
+from reel_db.errors import InputError, require
 from reel_db.model import Document, Mention
 
 if TYPE_CHECKING:
@@ -22,6 +22,8 @@ def link_table(
     type_column: Hashable | None = None,
 ) -> "DataFrame":
     """A copy of the frame, with the columns that linking adds to a CSV file."""
+    if not isinstance(frame, require("pandas", "pandas").DataFrame):
+        raise InputError(f"`link_table` takes a pandas DataFrame, not a {type(frame).__name__}: convert it first.")
     documents: dict[Hashable, Document] = {}
     mentions: list[Mention] = []
     columns = (_cells(frame, name) for name in (column, document_column, type_column))

@@ -115,7 +115,7 @@ def _index(info: OntologyInfo, ontology: Ontology) -> Index:
 def _prepare(info: OntologyInfo, ontology: Ontology) -> None:
     try:
         methods.prepare(_index(info, ontology))
-    except (ReelError, OSError) as error:
+    except ReelError as error:
         log.warning("%s is not indexed yet, so `link` will try again. %s", info.name, error)
 
 

@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -47,6 +49,9 @@ def root(version: Annotated[bool, typer.Option("--version", help="Print the vers
 def main() -> None:
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or Python would spend a tenth of a second collecting what exit frees anyway
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # a scheduler's stop tidies up, too
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no Greek letters
     logger = logging.getLogger("reel_db")
     logger.handlers, logger.propagate = [Messages()], False
     logger.setLevel(logging.INFO)

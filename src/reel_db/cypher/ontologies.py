@@ -263,9 +263,10 @@ def _drop(job: _Job) -> None:
     if job.name not in known.unfinished:
         concepts.find(known, job.name)
     job.claim(cypher.CLAIM_TO_DROP)
-    [[ids]] = job.connection.run(cypher.CONCEPT_IDS, **concepts.key_range(job.name))
+    bounds: dict[str, Any] = concepts.key_range(job.name)
+    [[ids]] = job.connection.run(cypher.CONCEPT_IDS, **bounds)
     job.exhaust(cypher.DELETE_LINKS, ids)
     if kept := len(ids) - job.remove_concepts(ids):
-        job.write(cypher.MARK_LEFTOVERS, **concepts.key_range(job.name))
+        job.write(cypher.MARK_LEFTOVERS, **bounds)
         log.warning("Kept %d concepts of %r, as obsolete, because relationships of yours end there.", kept, job.name)
     job.write(cypher.DELETE_ONTOLOGY)

@@ -126,7 +126,7 @@ class Store:
         return writing.write(self._connection, documents, ontologies, method, replace)
 
     def documents(self, ids: list[str] | None = None, curated_only: bool = False) -> Iterator[Document]:
-        """Those of the ids that are stored, in order, or else all by id; optionally only those with a decision."""
+        """These documents, which must be stored, or else all by id; optionally only those with a decision."""
         return documents.documents(self._connection, ids, curated_only)
 
     def document_summaries(self, after: str = "", limit: int = 50, offset: int = 0) -> list[DocumentSummary]:

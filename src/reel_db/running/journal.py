@@ -51,11 +51,13 @@ class Journal:
         if time.monotonic() - self._began < QUIET_SECONDS or any(m.curated for d in batch for m in d.mentions):
             return
         entry = self._entry(batch)
-        if entry.name not in self._entries:
+        if entry.name in self._entries:
+            return
+        with suppress(OSError):  # a full cache costs only the means to resume
             if not self._entries:
                 self._open()
             self._folder.mkdir(mode=0o700, exist_ok=True)  # another run with these options may have removed it
-            with replacing(entry) as scratch:
+            with replacing(entry, durable=False) as scratch:
                 scratch.write_bytes(transport.pack_links(batch))
             self._entries.add(entry.name)
 
