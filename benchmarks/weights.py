@@ -41,11 +41,12 @@ FOREIGN = {
     "cdr-chemical": ("cdr-disease", "bb2016"),
     "bb2016": ("cdr-disease", "craft"),
 }
-# These are also linked to a list of this many labels, as a user's own small vocabulary would be.
+# These are also misspelt, and linked to a list of this many labels, as a user's own small vocabulary would be.
 EXCERPTED, EXCERPT_SIZE = ("cdr-disease", "cdr-chemical"), 60
+MIN_MISSPELT = 7  # characters; a slip in a shorter word makes another word
 FOLDS = 5
 # Beside 1 for a training split as it is.
-WITH_MEMORY_WEIGHT, FOREIGN_WEIGHT, EXCERPT_WEIGHT, SYNONYM_WEIGHT = 0.4, 0.2, 0.1, 0.1
+WITH_MEMORY_WEIGHT, FOREIGN_WEIGHT, EXCERPT_WEIGHT, SYNONYM_WEIGHT, TYPO_WEIGHT = 0.4, 0.2, 0.1, 0.1, 0.1
 MATCHING = (16, 4, Schedule(epochs=10, rate=0.01, decay=0.003))  # hidden units of each network, and networks averaged
 CONTEXT = (12, 3, Schedule(epochs=8, rate=0.01, decay=0.0005))
 
@@ -140,11 +141,26 @@ def _fold_lessons(name: str, sets: dict[str, Lesson], fold: int) -> Iterator[Les
     for other in FOREIGN.get(name, ()):
         yield replace(sets[other], documents=_keeping(documents[::3], set()), weight=FOREIGN_WEIGHT, presumed=True)
     if name in EXCERPTED:
+        yield replace(plain, documents=_misspelt(documents[::2]), weight=TYPO_WEIGHT)
         used = [numbers[0] for numbers in whole.index.resolve(corpus.gold_counts(documents)).values()]
         chosen = sorted(set(random.Random(fold).sample(used, min(EXCERPT_SIZE, len(used)))))
         excerpt = Ontology("excerpt", [Concept(whole.index.ids[n], whole.index.labels[n]) for n in chosen])
         kept = {concept.id for concept in excerpt.concepts}
         yield lesson(index_in_memory(excerpt), _keeping(documents, kept), EXCERPT_WEIGHT)
+
+
+def _misspelt(documents: Sequence[Document]) -> list[Document]:
+    """The documents' longer mentions, each with an inner letter dropped, doubled, swapped or changed for a vowel."""
+    chance = random.Random(0)
+
+    def typo(text: str) -> str:
+        at = chance.randrange(2, len(text) - 2)
+        one, two = text[at : at + 2]
+        slips = [two, one + one + two, two + one, chance.choice("aeiouy") + two]
+        return text[:at] + (chance.choice(slips) if (one + two).isalpha() else one + two) + text[at + 2 :]
+
+    forms = [{m.text: m.gold for m in d.mentions if len(m.text) >= MIN_MISSPELT} for d in documents]
+    return [Document([Mention(typo(text), gold=gold) for text, gold in own.items()]) for own in forms]
 
 
 def _keeping(documents: Sequence[Document], ids: set[str]) -> list[Document]:

@@ -11,6 +11,7 @@ MAX_CHARACTERS = 200
 _CONJUNCTION = r",? (?:and/or|and|or|nor|&|as well as|plus) |(?:(?<=[^\W\d_]{2})|(?<=\d)(?=/\d+\b)) ?/ ?(?=\w)"
 _IS_COMPOSITE = re.compile(_CONJUNCTION, re.IGNORECASE)
 _SEPARATOR = re.compile(_CONJUNCTION + "|, ", re.IGNORECASE)
+_LINKING = STOP_WORDS - {"type"}
 # The lengths of the prefixes that a hyphen can leave hanging: "hypo- and hyperthyroidism".
 _PREFIX_LENGTHS = range(2, 9)
 
@@ -45,12 +46,12 @@ def _opening(words: list[str], first: list[str]) -> list[str]:
     """Up to a preposition ("cancer of the lung and kidney"), or up to a letter or number ("hepatitis B and C")."""
     if len(words[0]) <= 3 and not words[0].islower():
         return first[:-1]
-    turns = [n for n, word in enumerate(first[:-1], 1) if word in STOP_WORDS]
-    return first[: turns[-1]] if turns and STOP_WORDS.isdisjoint(words[1:]) else []
+    turns = [n for n, word in enumerate(first[:-1], 1) if word in _LINKING]
+    return first[: turns[-1]] if turns and _LINKING.isdisjoint(words[1:]) else []
 
 
 def _closing(words: list[str], last: list[str]) -> list[str]:
     """What the last conjunct has beyond this one's length, unless this one is complete."""
-    if words[-1] in last or not STOP_WORDS.isdisjoint(words):
+    if words[-1] in last or not _LINKING.isdisjoint(words):
         return []
     return last[len(words) :]

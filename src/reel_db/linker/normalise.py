@@ -26,6 +26,7 @@ _CHARACTERS = str.maketrans(
 )
 # A German sharp s that ends no syllable was typed for a beta.
 _FALSE_BETA = re.compile(r"(?<![a-zäöü])ß")
+_RAISED_AFTER_NUMBER = re.compile(r"(?<=[0-9₀-₉])(?=[⁰¹²³⁴-⁹])")  # the 4 and the 2 of SO₄²⁻ are two numbers
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -35,6 +36,7 @@ _REWRITES = [
         (r"\+\+\+", " 3+"),
         (r"\+\+", " 2+"),
         (r"\+(?<=[a-z]\+)([2-4])(?=\n)", r" \1+"),  # Fe+2
+        (r"\+(?:(?<=[a-z]\+)|(?<=[a-z]\(\+))\)?(?=\n)", " 1+"),  # so that Cu+ is as unlike Cu3+ as Cu2+ is
         (r"i(?<![a-z]i)(i{0,2}|v)(?=[abc]\b)", r"i\1 "),  # type IIb
         (r"non(?<![a-z]non)[- ](?=[a-z]{3})", "non"),
         (r"-(?:(?<=\bhypo-)|(?<=\bhyper-)|(?<=\banti-)|(?<=\bpre-))(?=[a-z]{3})", ""),
@@ -61,7 +63,9 @@ _PLURALS = (
     ("oses", "osis"),
     ("s", ""),
 )
-_BRITISH = re.compile(r"[ao]e(?=..)|(?<=...)our|sulph|leuc(?=[oae])|(?<=...)is(?=ation|ed$|ing$)|(?<=..[bt])re$|ae$")
+_BRITISH = re.compile(
+    r"[ao]e(?<!hypoe)(?=..)|(?<=...)our|sulph|leuc(?=[oae])|(?<=...)is(?=ation|ed$|ing$)|(?<=..[bt])re$|ae$"
+)
 _AMERICAN = {"ae": "e", "oe": "e", "our": "or", "sulph": "sulf", "leuc": "leuk", "is": "iz", "re": "er"}
 # Shorter words are symbols and acronyms, whose every letter counts.
 _MIN_INFLECTED = 4
@@ -71,7 +75,8 @@ def fold(text: str) -> str:
     """The text in plain characters, with its case."""
     if text.isascii():
         return text
-    return unicodedata.normalize("NFKD", _FALSE_BETA.sub("β", text).replace("´", "'")).translate(_CHARACTERS)
+    text = _RAISED_AFTER_NUMBER.sub(" ", _FALSE_BETA.sub("β", text)).replace("´", "'")
+    return unicodedata.normalize("NFKD", text).translate(_CHARACTERS)
 
 
 def lines(texts: Sequence[str]) -> str:

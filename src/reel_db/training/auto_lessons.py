@@ -107,10 +107,10 @@ class Lesson:
         ranking = auto.propose(surfaces)
         nodes, rows = nodes_of(ranking.nodes, surfaces.document), ranking.rows
         edges = disambiguation_graph(nodes, JointGraph([(self.graph, 0), (auto, 0)]), auto.edges)
-        features = ranking.features(python_coherence(nodes, edges))
+        features, offset = ranking.features(python_coherence(nodes, edges))
         weight = self._trusted(weight, rows.surface, rows.similarity == 1)[rows.surface[run_starts(ranking.group)]]
         right = _right(gold, rows.surface, rows.concept)
-        return Lists(features, ranking.group, right, weight, features["match.logit"].astype(float))
+        return Lists(features, ranking.group, right, weight, offset)
 
     def _method(self, weights: Weights) -> Auto:
         return Auto(self.index, self.allowed, self.model, weights._replace(projection=self.projection))

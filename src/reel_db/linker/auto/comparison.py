@@ -13,7 +13,7 @@ from reel_db.linker.auto.vectors import cosines
 # Named "part.feature", after the part of the method that an ablation would take them out with.
 Features = dict[str, Floats | Bools | Ints]
 
-# Any one or two letters are some concept's symbol, so a match of them is no proof.
+# A shorter name is proof only as typed; and never if it is one letter or two capitals, which can stand for anything.
 MIN_SURE = 3
 
 
@@ -62,7 +62,7 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
         "keys.typed": typed,
         "keys.lowered": lowered,
         "keys.punctuated": punctuated,
-        "keys.sure": (typed & (size >= MIN_SURE)) | (same & (size >= MIN_SURE) & ~acronym & plain),
+        "keys.sure": (typed & (size - (capitals > 0) > 1)) | (same & (size >= MIN_SURE) & ~acronym & plain),
         "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
         "keys.word_name": ~acronym,
         "spelling.ratio": 2 * common / (own + other),

@@ -107,7 +107,7 @@ class Lexicon(Texts):
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
-        name = f"auto-6-{vectors.digest}"
+        name = f"auto-8-{vectors.digest}"
         return Lexicon(
             index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, len(own), vectors))
         )

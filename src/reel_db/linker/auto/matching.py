@@ -22,8 +22,6 @@ from reel_db.linker.index import NAME_KINDS, Index
 KEPT = 5
 # Texts matched at once, and texts remembered (at about 400 bytes each).
 BLOCK, MEMO = 1024, 50_000
-# The longest names in ChEBI have about a thousand characters. A longer text is a passage, and gets no candidate.
-MAX_CHARACTERS = 4_000
 
 # The columns of a text's matches, whose rows are best first. SURE is 1 for a name that differs in nothing that matters.
 CONCEPT, NAME, SIMILARITY, SURE, PROBABILITY, NONE = range(6)
@@ -157,7 +155,7 @@ class Matcher:
 
 
 def _may_name(text: str) -> bool:
-    return len(text) <= MAX_CHARACTERS and (not _NUMBER.fullmatch(text) or bool(_REGISTRY_NUMBER.fullmatch(text)))
+    return not _NUMBER.fullmatch(text) or bool(_REGISTRY_NUMBER.fullmatch(text))
 
 
 def _add_seen(listing: Listing, queries: Queries, memory: Memory, seen: Hits) -> None:

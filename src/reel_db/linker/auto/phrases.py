@@ -12,8 +12,8 @@ from reel_db.linker.normalise import END, STOP_WORDS, stem, tokenise
 
 # What follows these only qualifies the head word: "cancer of the lung", "patients with gastritis".
 _AFTER_HEAD = (STOP_WORDS - {"and", "or", "the", "type"}) | {"at", "without", "under", "after", "during", "due", "who"}
-_PARTICIPLES = ("ed", "ing")
-_GREEK_MARKS = frozenset({"alpha", "beta", "gamma", "delta"})
+_PARTICIPLES = ("ed", "ing", "grown", "taken", "found", "born", "made", "kept", "caught")
+_SPELT_MARKS = frozenset({"alpha", "beta", "gamma", "delta", "dl", "cis", "tran"})  # "trans", stemmed
 
 
 class _Numbering(dict[str, int]):
@@ -63,8 +63,8 @@ class Phrases:
 
     @cached_property
     def marks(self) -> Bools:
-        """True for the vocabulary's numbers, signs, single letters and first Greek ones, which tell siblings apart."""
-        return np.array([len(word) == 1 or word.isdigit() or word in _GREEK_MARKS for word in self.vocabulary], bool)
+        """True for the vocabulary's numbers, signs, single letters and their like, which tell siblings apart."""
+        return np.array([len(word) == 1 or word.isdigit() or word in _SPELT_MARKS for word in self.vocabulary], bool)
 
     @cached_property
     def locants(self) -> Ints:

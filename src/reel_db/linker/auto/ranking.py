@@ -17,6 +17,8 @@ PLAUSIBLE = 0.05
 # The most probability that "no link" keeps when a mention is a concept's name. Corpora hold exceptions by their own
 # conventions, which a user's ontology should not inherit.
 MAX_DOUBT = 0.1
+# Between concepts that share a name, coherence decides, as in REEL: one edge is worth odds of about four to one.
+TIE_BREAK = 5.0
 DECIMALS = 4
 _FLOOR = 1e-5  # keeps a logarithm finite
 
@@ -51,20 +53,25 @@ class Ranking:
         self._texts, self._network, self._memory = surfaces.texts, network, memory
         kind = evidence.kind
         main = evidence.probability * ((kind == Kind.OWN) | (kind == Kind.DEFINED) | (kind == Kind.PART))
-        self._named = np.bincount(self.group, evidence.sure & (main > 0))[self.group] > 0
+        self._named = np.bincount(self.group, evidence.sure & ((main > 0) | (kind == Kind.FORMULA)))[self.group] > 0
         self._features = _match_features(evidence, self.group, main)
         self._features |= _context_features(rows, surfaces.document[rows.surface], main, index)
         plausible = np.flatnonzero((evidence.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
         self._node_of = np.full(len(kind), -1)
         self.nodes, self._node_of[plausible] = _merge(rows.take(plausible), main[plausible])
 
-    def features(self, coherence: Floats) -> Features:
+    def features(self, coherence: Floats) -> tuple[Features, Floats]:
+        """The network's input, and the logits that its output is added to."""
         own = np.log1p(np.append(coherence, 0)[self._node_of])
         best = group_max(self.group, own, len(own))[self.group]
-        return self._features | {"graph.coherence": own, "graph.coherence_gap": own - best}
+        exact = self.rows.similarity == 1
+        behind = own - group_max(self.group, own * exact, len(own))[self.group]
+        offset = self._features["match.logit"] + TIE_BREAK * behind * exact
+        return self._features | {"graph.coherence": own, "graph.coherence_gap": own - best}, offset
 
     def rank(self, coherence: Floats) -> tuple[Candidates, Floats]:
-        logits = self._features["match.logit"] + self._network.logits(self.features(coherence))
+        features, offset = self.features(coherence)
+        logits = offset + self._network.logits(features)
         rows, (scores, none) = self.rows, softmax(logits, self.group, len(self.group))
         scores *= np.where(self._named, np.maximum((1 - MAX_DOUBT) / (1 + _FLOOR - none[self.group]), 1), 1)
         if self._memory:

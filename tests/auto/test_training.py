@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import pytest
+from auto import vocabularies
+from auto.vocabularies import labelled
+
+import reel_db
+from reel_db.errors import InputError
+from reel_db.training import auto_lessons
+from reel_db.training.model_file import read_model, write_model
+
+
+@pytest.fixture
+def train(db, tmp_path):
+    def model(documents):
+        db.train(documents, tmp_path / "model.npz", ontology="ailments")
+        return tmp_path / "model.npz"
+
+    return model
+
+
+@pytest.fixture(scope="module")
+def tuned(db, tmp_path_factory):
+    path = tmp_path_factory.mktemp("tuned") / "model.npz"
+    db.train(vocabularies.corpus(), path, ontology="ailments")
+    return path
+
+
+def test_a_few_corrections_apply_to_new_documents(train, link):
+    corrections = {"hepatitis": ["hepatitis E"], "the runs": ["diarrhea"], "injury": [], "N/V": ["nausea", "vomiting"]}
+    model = train([labelled("1", corrections)])
+    expected = [["hepatitis E"], ["diarrhea"], [], ["nausea", "vomiting"]]
+    assert link(["Hepatitis", "the runs", "injuries", "N/V"], model=model) == expected
+
+
+def test_a_few_corrections_change_no_other_link(train, link):
+    model = train([labelled("1", {"the runs": ["diarrhea"], "injury": []})])
+    others = ["renal failure", "leukaemias", "spectrometer", "liver and stomach cancers", "nephrotoxicity", "AS"]
+    assert link(others, model=model) == link(others)
+
+
+def test_a_definition_outranks_a_remembered_short_form(train, link):
+    model = train([labelled("1", {"AS": ["cough"]})])
+    assert link(["AS"], model=model) == [["cough"]]
+    assert link(["AS"], "Aortic stenosis (AS)", model=model) == [["aortic stenosis"]]
+
+
+def test_the_commoner_label_wins_and_an_unknown_id_counts_for_nothing(train, link):
+    labels = ["cold injury"] * 4 + ["common cold"] + ["retired"] * 9
+    model = train([labelled(str(n), {"cold": [label]}) for n, label in enumerate(labels)])
+    assert link(["cold"], model=model) == [["cold injury"]]
+
+
+@pytest.mark.parametrize("label", ["common cold", "cold injury"])
+def test_a_corpus_s_relations_join_the_graph(train, link, label):
+    relation = {"source": vocabularies.id_of(label), "target": "T:cough"}
+    model = train([labelled("1", {"nausea": ["nausea"]}) | {"relations": [relation]}])
+    assert link(["cold", "cough"], model=model, min_score=0)[0] == [label]
+
+
+def test_a_convention_carries_over_to_unseen_mentions(tuned, link):
+    assert "matching.hidden" in read_model(tuned).arrays
+    assert link(["invasive zorp of the liver"]) != [["liver cancer"]]
+    assert link(["invasive zorp of the liver", "spectrometer"], model=tuned) == [["liver cancer"], []]
+
+
+def test_no_document_meets_its_own_labels_while_the_ranker_is_fitted(train, monkeypatch):
+    documents = [
+        d | {"mentions": [*d["mentions"], {"text": f"only {d['id']}", "gold": ["T:cough"]}]}
+        for d in vocabularies.corpus()
+    ]
+    original, checked = auto_lessons.Lesson.context_lists, []
+
+    def spy(lesson, weights):
+        remembered = {text for text, _, _ in lesson.model.settings["seen"]}
+        checked.extend(f"only {document.id}" in remembered for document in lesson.documents)
+        return original(lesson, weights)
+
+    monkeypatch.setattr(auto_lessons.Lesson, "context_lists", spy)
+    train(documents + documents[:9])
+    assert len(checked) >= len(documents)
+    assert not any(checked)
+
+
+def test_training_gives_the_same_bytes(tuned, train):
+    assert train(vocabularies.corpus()).read_bytes() == tuned.read_bytes()
+
+
+def test_a_model_applies_to_a_later_release(tuned, tmp_path):
+    entries = ["acne", *(entry for entry in vocabularies.DISEASES if not entry.startswith("lung cancer"))]
+    with reel_db.connect(ontology_file=vocabularies.write(tmp_path / "ailments.obo", entries)) as db:
+        assert db.link(["late renal zorp"], model=tuned).mentions[0].links[0].name == "kidney cancer"
+
+
+def test_weights_for_other_vectors_are_refused(tuned, link, tmp_path):
+    model = read_model(tuned)
+    write_model(replace(model, settings=model.settings | {"weights": "9-0"}), tmp_path / "later.npz")
+    with pytest.raises(InputError, match="other word vectors"):
+        link(["cough"], model=tmp_path / "later.npz")
