@@ -79,6 +79,21 @@ def test_a_command_outlives_a_killed_neo4j(job, test_home, kind):
     assert patient.outcome() == patient.expected
 
 
+@pytest.mark.slow
+def test_a_full_disk_neither_hangs_the_stop_nor_shuts_the_graph(job, test_home, monkeypatch, caplog):
+    linked = job("link")
+    with monkeypatch.context() as full:
+        full.setattr(lifecycle, "ROOM_TO_STOP", float("inf"))
+        lifecycle.stop(test_home)
+    assert "Stopped." not in test_home.output()
+    logs = (test_home.data / "transactions" / "neo4j").glob("neostore.transaction.db.*")
+    with max(logs, key=lambda path: int(path.suffix[1:])).open("ab") as log:
+        log.write(bytes(64) + b"the rest of a write that failed")
+    lifecycle.start(test_home)
+    assert "was torn" in caplog.text
+    assert linked.outcome() == linked.expected
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
 @pytest.mark.parametrize(
     ("kind", "sent"),

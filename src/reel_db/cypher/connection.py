@@ -151,8 +151,14 @@ class Connection:
             return f"{server} has no database named {self._database!r}: correct NEO4J_DATABASE."
         if "OutOfMemory" in code or "MemoryLimit" in code:
             return f"{server} ran out of memory: give it a larger heap and run the command again."
-        if "No space left" in detail or code.endswith(("TransactionLogError", "TransactionCommitFailed")):
-            return f"{server} cannot write, as when its disk is full: free some space, restart it and run this again."
+        halted = "No space left" in detail or "needs to be restarted" in detail  # it then refuses reads too
+        if halted or code.endswith(("TransactionLogError", "TransactionCommitFailed")):
+            return (
+                f"{server} cannot write, as when its disk is full: free some space, restart it "
+                "(for reel-db's own, `reel-db db stop` is enough) and run this again."
+            )
+        if code.endswith("DatabaseUnavailable"):
+            return f"{server} has not opened its database: wait if it is starting, else see its logs/debug.log."
         return f"{server} failed ({detail}): see its log, and run the command again."
 
 

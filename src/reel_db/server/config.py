@@ -41,6 +41,8 @@ def write(home: Home, login: Login, jars: Path) -> None:
         # Transaction logs would otherwise take several times the graph's own space.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
+        # A full disk can tear the log's last write, which was never confirmed. By default the graph then stays shut.
+        "internal.dbms.tx_log.fail_on_corrupted_log_files": "false",
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",  # else every stop idles for 10 s
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",

@@ -77,6 +77,10 @@ class Home:
     def has_graph(self) -> bool:
         return (self.data / "databases" / DATABASE).is_dir()
 
+    def torn_logs(self) -> set[Path]:
+        """The unreadable ends of transaction logs, which Neo4j set aside as it recovered."""
+        return set(self.data.glob("*/*/corrupted-*/*.zip"))
+
     def is_locked(self) -> bool:
         """Whether a live Neo4j has this store open. Unlike a pid file, the lock cannot outlast its process."""
         try:

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 PATIENCE_SECONDS = 600  # recovering or flushing a large graph on a slow disk takes minutes
 POLL_SECONDS = 0.2
 LAUNCHES = 3  # a port that was free may be taken in the seconds before Neo4j binds it
+ROOM_TO_STOP = 16 << 20  # bytes; with none, Neo4j tries for ever to flush, and recovering at the next start is safe
 
 
 @contextmanager
@@ -56,10 +57,16 @@ def bring_up(home: Home) -> bool:
     if (server := java.find(home)) and _comes_up(home, server):  # an interrupted command had launched it
         return True
     _refuse_if_locked(home)
-    installed = jars.install()
+    installed, torn = jars.install(), home.torn_logs()
     for _ in range(LAUNCHES):
         configure(home, installed)
         if _comes_up(home, java.launch(home, installed)):
+            for path in home.torn_logs() - torn:
+                log.warning(
+                    "Neo4j's log of writes was torn, as by a full disk or a crash, and its end is set aside in %s. "
+                    "Run the command that failed again; if the disk itself is faulty, restore a backup.",
+                    path,
+                )
             return True
         if "already in use" not in home.output():
             break
@@ -90,7 +97,10 @@ def stop(home: Home) -> bool:
             _refuse_if_locked(home)
             return False
         with suppress(psutil.NoSuchProcess):
-            java.ask_to_exit(server)
+            if shutil.disk_usage(home.path).free < ROOM_TO_STOP:
+                server.kill()
+            else:
+                java.ask_to_exit(server)
         _wait(home, "Stopping Neo4j", lambda: java.has_exited(server) and not home.is_locked())
         return True
 
