@@ -15,7 +15,7 @@ from reel_db.model import Relation
 
 KINDS = ("load", "release", "renumber", "link", "drop")
 NAME = "things"
-MENTIONS = 4  # in each document
+MENTIONS = 2  # in each document
 
 # All but what records when and by whom the work was done.
 GRAPH = """

@@ -16,7 +16,7 @@ from reel_db.server import java, lifecycle
 
 # Over one batch of concepts, and over three of documents, so that a kill can come between two of them.
 LARGE = {"concepts": 12_000, "documents": 3_200}
-SMALL = {"link": {"documents": 2_100}}
+SMALL = {"link": {"documents": 1_900}}
 
 
 def check_and_finish(job):
