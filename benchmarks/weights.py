@@ -20,6 +20,7 @@ from reel_db.backends.files import FileBackend
 from reel_db.encoder import Encoder
 from reel_db.linker.auto.network import Network
 from reel_db.linker.auto.projection import Projection
+from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.vectors import WordVectors
 from reel_db.linker.auto.weights import ALL_PARTS, RANKER_FILE, VECTORS_FILE, Part, Weights
 from reel_db.linker.graph import LocalGraph
@@ -93,6 +94,7 @@ def _source(document: Document) -> str:
     return max("".join(c if c.isdigit() else " " for c in document.id or "").split(), key=len)
 
 
+@one_blas_thread()
 def fit_vectors(encoder: Encoder) -> WordVectors:
     names = dict.fromkeys([*(own.vocabulary for own in datasets.SETS.values()), *OTHER_VOCABULARIES])
     ontologies = [read_ontology(datasets.data_folder() / "vocab" / name) for name in names]
@@ -103,6 +105,7 @@ def fit_vectors(encoder: Encoder) -> WordVectors:
     return student.vectors()
 
 
+@one_blas_thread()
 def fit_ranker(vectors: WordVectors, splits: dict[str, list[Document]], parts: Part = ALL_PARTS) -> Weights:
     """The networks see each document with a projection, and a memory, made from the other folds."""
     unfitted = Network((), *[np.empty(0)] * 6)

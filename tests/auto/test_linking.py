@@ -1,13 +1,14 @@
 import json
 
 import pytest
+import threadpoolctl
 from auto import vocabularies
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import run, write_jsonl
 
 import reel_db
-from reel_db.linker.auto import matching
+from reel_db.linker.auto import matching, ranking
 
 SPELLINGS = {
     "Sjogren's syndrome": "Sjögren syndrome",
@@ -118,6 +119,7 @@ def test_a_composite_gets_a_link_for_each_part(link, mention, labels):
     [
         ("A case of isoniazid-induced hepatitis.", "drug-induced hepatitis"),
         ("A case of virus-induced hepatitis.", "hepatitis"),
+        ("Side effects were rash and hepatitis, in a trial against a virus.", "hepatitis"),
         ("The drug cured the hepatitis.", "hepatitis"),
     ],
 )
@@ -174,3 +176,23 @@ def test_scores_depend_on_neither_batch_nor_memo_nor_hash_seed(disease_file, tmp
     with reel_db.connect(ontology_file=disease_file) as db:
         alone = [[own._asdict() for own in m.links] for d in documents for m in db.link(d, min_score=0).mentions]
     assert alone == [mention["links"] for line in first.splitlines() for mention in json.loads(line)["mentions"]]
+
+
+def test_a_name_of_punctuation_matches_nothing(tmp_path):
+    path = vocabularies.write(tmp_path / "odd.obo", ["???", "cough = !!"])
+    with reel_db.connect(ontology_file=path) as db:
+        mentions = db.link(["???", "coughing"], candidates=5).mentions
+    assert [[own.name for own in mention.candidates] for mention in mentions] == [[], ["cough"]]
+
+
+def test_a_long_list_of_like_mentions_gets_a_small_graph_and_all_its_links(db):
+    texts = ["kidney" + " " * n + "cancer" for n in range(1, 300)]
+    assert {mention.links[0].name for mention in db.link(texts).mentions} == {"kidney cancer"}
+    assert 0 < len(db.explain(texts)[0].candidates[0].neighbours) < ranking.MAX_ALIKE
+
+
+def test_the_caller_s_blas_threads_are_left_as_they_were(link):
+    with threadpoolctl.threadpool_limits(2, "blas"):
+        before = threadpoolctl.threadpool_info()
+        link(["renal trouble"])
+        assert threadpoolctl.threadpool_info() == before

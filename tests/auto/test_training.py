@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from auto import vocabularies
@@ -97,3 +98,21 @@ def test_weights_for_other_vectors_are_refused(tuned, link, tmp_path):
     write_model(replace(model, settings=model.settings | {"weights": "9-0"}), tmp_path / "later.npz")
     with pytest.raises(InputError, match="other word vectors"):
         link(["cough"], model=tmp_path / "later.npz")
+
+
+def test_a_model_of_format_1_gives_the_scores_that_it_gave_when_it_was_written(db):
+    """If this fails, the word vectors or a feature changed: users' models need a migration, not this file a rewrite."""
+    expected = {
+        "late renal zorp": {"kidney cancer": 0.9998},
+        "invasive zorp of the liver": {"liver cancer": 0.989},
+        "RF": {"kidney failure": 0.9084},
+        "hepatitis": {"hepatitis": 0.6638},
+        "cardiac damage": {"heart disease": 0.988},
+        "leukaemias": {"leukemia": 0.9853},
+        "cold": {"common cold": 0.6561},
+        "lung and stomach tumours": {"lung cancer": 0.9385, "stomach cancer": 0.9438},
+    }
+    document = {"text": "Renal failure (RF) and isoniazid-induced hepatitis.", "mentions": list(expected)}
+    linked = db.link(document, model=Path(__file__).with_name("format-1.npz"), ontology="ailments", min_score=0)
+    for mention in linked.mentions:
+        assert {link.name: link.score for link in mention.links} == pytest.approx(expected[mention.text], abs=0.005)

@@ -138,7 +138,7 @@ class Table:
         return Table.pack_hashes(name, hashes(keys), values)
 
     @staticmethod
-    def pack_hashes(name: str, hashed: NDArray[np.uint64], values: Sequence[int] | None = None) -> Arrays:
+    def pack_hashes(name: str, hashed: NDArray[np.uint64], values: Sequence[int] | Ints | None = None) -> Arrays:
         order = np.argsort(hashed, kind="stable")
         found = order if values is None else np.asarray(values)[order]
         return {f"{name}.keys": hashed[order], f"{name}.values": found.astype(np.int32)}

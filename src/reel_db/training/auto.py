@@ -14,6 +14,7 @@ from reel_db.linker.arrays import hashes
 from reel_db.linker.auto.memory import Seen
 from reel_db.linker.auto.projection import Projection
 from reel_db.linker.auto.readings import main_readings
+from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.weights import Weights, default_documents, default_weights
 from reel_db.linker.graph import Graph
 from reel_db.linker.index import Index
@@ -34,6 +35,7 @@ TUNE_MATCHING = Schedule(epochs=8, rate=0.001, decay=0.02)
 TUNE_CONTEXT = Schedule(epochs=4, rate=0.001, decay=0.02)
 
 
+@one_blas_thread()
 def fit(model: Model, documents: list[Document], index: Index, graph: Graph, start: Weights | None = None) -> None:
     """Fill the model's settings and arrays."""
     weights = start or default_weights()

@@ -4,13 +4,17 @@ In "levodopa-induced dyskinesia" the mention is "dyskinesia", and the concept is
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from itertools import islice
 
 _NAME = re.compile(r"drug[- ](?:induced )?(.+)|(.+), drug(?:[- ]induced)?")
 _BEFORE = re.compile(r"(\S+)[- ](?:induced|associated) (?:\w+ )?\Z")
 _AFTER = re.compile(r"s? (?:\S+ )?(?:(?:induced|caused) by|due to|associated with) (\S+(?: \S+){0,2})")
 _OTHER_CAUSE = re.compile(r"vir|bacteri|infect|radiat|exercis|stress|alcohol|ethanol|immun|diet|pregnan|\bh[a-e]v\b")
+_SIDE_EFFECTS = ("toxic", "adverse", "side effect", "side-effect", "-induced")
 _WINDOW = 60  # characters on each side of the mention
+_OPENING = 3_000  # characters that say what a document is about: an abstract
+_MAX_OCCURRENCES = 50
 
 
 def caused_names(names: Iterable[str]) -> list[str]:
@@ -26,10 +30,21 @@ def condition(text: str) -> str:
     return text.lower().removesuffix("s")
 
 
+def as_effect(text: str, names: Mapping[str, str]) -> str:
+    """The text as a drug's effect, if `by_condition` found a name for it or for its last word."""
+    key = condition(text)
+    return names.get(key) or (f"drug-induced {text}" if key.rpartition(" ")[2] in names else "")
+
+
+def is_about_side_effects(context: str) -> bool:
+    lowered = context[:_OPENING].lower()
+    return any(cue in lowered for cue in _SIDE_EFFECTS) and not _OTHER_CAUSE.search(lowered)
+
+
 def is_caused(text: str, context: str) -> bool:
     """Whether the document says anywhere that something caused it, and names no cause that is clearly no drug."""
     lowered, causes = context.lower(), []
-    for match in re.finditer(re.escape(condition(text)), lowered):
+    for match in islice(re.finditer(re.escape(condition(text)), lowered), _MAX_OCCURRENCES):
         start, end = match.span()
         found = _BEFORE.search(lowered, max(0, start - _WINDOW), start), _AFTER.match(lowered, end, end + _WINDOW)
         causes += [cause[1] for cause in found if cause]

@@ -79,7 +79,7 @@ def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Feat
     row, column = spread((np.cumsum(sizes) - sizes)[left.pair], sizes[left.pair])
     keys, cell = np.unique(left.word[row].astype(np.int64) << 32 | right.word[column], return_inverse=True)
     words, name_words = keys >> 32, keys & 0xFFFFFFFF
-    cosine = cosines(queries.word_vectors[words], lexicon.word_vectors[name_words])
+    cosine = cosines(queries.word_vectors, words, lexicon.word_vectors, name_words)
     same = queries.word_keys[words] == lexicon.word_keys[name_words]
     # One number is not like another, however close their vectors; and only the same word scores a full 1.
     marked = queries.word_marks[words] | lexicon.word_marks[name_words]

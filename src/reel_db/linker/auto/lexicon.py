@@ -17,12 +17,14 @@ from reel_db.linker.arrays import (
     Table,
     best_rows,
     blocks,
+    hashes,
     run_starts,
     spread,
 )
 from reel_db.linker.auto import causes
 from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.search import GramSearch, VectorSearch
+from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.vectors import Units, WordVectors, sums
 from reel_db.linker.index import Index
 from reel_db.linker.normalise import END, lines
@@ -107,12 +109,13 @@ class Lexicon(Texts):
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
-        name = f"auto-8-{vectors.digest}"
+        name = f"auto-9-{vectors.digest}"
         return Lexicon(
             index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, len(own), vectors))
         )
 
     @staticmethod
+    @one_blas_thread()
     def build(names: Sequence[str], concepts: Ints, size: int, vectors: WordVectors) -> Arrays:
         """`concepts` holds each name's, ascending and below `size`."""
         phrases = Phrases(names)
@@ -121,6 +124,7 @@ class Lexicon(Texts):
         order = np.lexsort((phrases.bags, concepts))
         searched = np.sort(order[run_starts(concepts[order], phrases.bags[order])])
         searched = searched[phrases.sizes[searched] > 0]
+        worded = np.flatnonzero(phrases.sizes)  # a name of punctuation alone matches nothing
         offsets = np.searchsorted(concepts[searched], np.arange(size + 1))
         return (
             arrays
@@ -129,8 +133,8 @@ class Lexicon(Texts):
             | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
             | Strings.pack("caused", causes.caused_names(names))
             | Strings.pack("joined", phrases.joined)
-            | Table.pack("joined_keys", phrases.joined)
-            | Table.pack_hashes("bags", phrases.bags)
+            | Table.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
+            | Table.pack_hashes("bags", phrases.bags[worded], worded)
             | Table.pack_hashes("vocabulary", phrases.word_keys)
             | GramSearch.pack(phrases.joined, searched)
             | VectorSearch.pack(directions, searched[phrases.sizes[searched] <= MAX_MEANING_WORDS])
@@ -140,8 +144,7 @@ class Lexicon(Texts):
         """The names with a text's normal form, or with its words in any order, as (text, name)."""
         hits = (self._joined_keys.find(phrases.joined), self._bags.find_hashes(phrases.bags))
         text, name = map(np.concatenate, zip(*hits, strict=True))
-        worded = phrases.sizes[text] > 0
-        return text[worded], name[worded]
+        return text, name
 
     def subphrases(self, queries: Queries, rows: Ints) -> tuple[Ints, Ints]:
         """The names that are a run of a text's words, or all of them but one. Those with its head word come first."""

@@ -14,6 +14,7 @@ from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.network import softmax
 from reel_db.linker.auto.retrieval import Hits, Retriever, recall
+from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.vectors import cosines, units
 from reel_db.linker.auto.weights import Weights
 from reel_db.linker.index import NAME_KINDS, Index
@@ -73,6 +74,7 @@ class Matcher:
             memo.update(zip(new[block], self._best(new[block]), strict=True))
         return {text: memo[text] for text in wanted}
 
+    @one_blas_thread()
     def _best(self, texts: Sequence[str]) -> list[Floats]:
         text, concept, name, features = self.listing(texts)
         probability, none = softmax(self._weights.matching.logits(features), text, len(texts))
@@ -97,17 +99,16 @@ class Matcher:
         if self._memory:
             _add_seen(listing, queries, self._memory, seen)
         listing = listing.take(_admissible(listing, queries))
-        text, concept, _, features = listing
+        (text, concept, _, features), everyone = listing, np.arange(len(texts))
         of_texts = self._of_texts(queries) | {
             "projection.length": lengths,
             "projection.familiar": familiar,
-            "projection.turn": cosines(aims, queries.vectors),
+            "projection.turn": cosines(aims, everyone, queries.vectors, everyone),
             "text.candidates": np.log1p(np.bincount(text, minlength=len(texts))),
         }
         features |= {key: values[text] for key, values in of_texts.items()} | self._of_concepts(concept)
-        vectors = self.lexicon.concept_vectors[concept]
-        features["meaning.concept"] = cosines(queries.vectors[text], vectors)
-        features["projection.cosine"] = cosines(aims[text], vectors)
+        features["meaning.concept"] = cosines(queries.vectors, text, self.lexicon.concept_vectors, concept)
+        features["projection.cosine"] = cosines(aims, text, self.lexicon.concept_vectors, concept)
         for key in _RELATIVE:
             values = features[key].astype(np.float32)
             features[f"{key}_gap"] = values - group_max(text, values, len(texts), -np.inf)[text]

@@ -10,7 +10,7 @@ from reel_db.linker.arrays import Bools, Floats, Ints, matches
 from reel_db.linker.auto.matching import CONCEPT, NONE, PROBABILITY, Matcher
 from reel_db.linker.auto.memory import Memory, Seen
 from reel_db.linker.auto.ranking import Evidence, Ranking
-from reel_db.linker.auto.readings import Kind, read_all
+from reel_db.linker.auto.readings import Kind, Reading, read_all
 from reel_db.linker.auto.weights import Part, Weights, default_weights
 from reel_db.linker.graph import EdgeKind, Edges
 from reel_db.linker.index import Index
@@ -51,6 +51,8 @@ class Auto:
 
     def propose(self, surfaces: Surfaces) -> Ranking:
         readings = read_all(surfaces, self._weights.parts, self.matcher.lexicon.caused)
+        if not self._memory:
+            self._drop_idle_short_forms(readings)
         parts = self._composites([own[0][1] for own in readings])
         texts = [text for own in readings for _, text in own]
         found = self.matcher.match([*texts, *(part for own in parts.values() for part in own)])
@@ -68,6 +70,15 @@ class Auto:
                     about += surface, 0, kind, 0
         long_forms = {surface: own[0][1] for surface, own in enumerate(readings) if own[0][0] is Kind.DEFINED}
         return Ranking(surfaces, long_forms, _evidence(tables, about), self._index, self._weights.context, self._memory)
+
+    def _drop_idle_short_forms(self, readings: list[list[Reading]]) -> None:
+        """A defined short form competes with its long form only if it is a name itself, which spares a search."""
+        if defined := [own for own in readings if own[0][0] is Kind.DEFINED]:
+            for own, is_name in zip(
+                defined, self.matcher.retriever.are_names([own[1][1] for own in defined]), strict=True
+            ):
+                if not is_name:
+                    del own[1]
 
     def _composites(self, texts: list[str]) -> dict[str, list[str]]:
         """The parts of each text that is no name as a whole. Each is the longest of its completions that is one."""

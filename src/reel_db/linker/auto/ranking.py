@@ -9,11 +9,17 @@ from reel_db.linker.auto.comparison import Features
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.network import Network, softmax
 from reel_db.linker.auto.readings import Kind
+from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.index import Index
 from reel_db.linker.method import Candidates, Surfaces
 
 # Less likely candidates stay out of the disambiguation graph, where each costs a look-up and adds noise.
 PLAUSIBLE = 0.05
+# The graph's cost grows with the square of its nodes, so a long list of mentions is represented by its likeliest:
+# this many for one concept, and in all. An article with 5,000 mentions has fewer.
+MAX_ALIKE, MAX_NODES = 8, 2_000
+# More mentions than this in support of a concept say nothing further, and the ranker never met more.
+MAX_SUPPORT = 5.0
 # The most probability that "no link" keeps when a mention is a concept's name. Corpora hold exceptions by their own
 # conventions, which a user's ontology should not inherit.
 MAX_DOUBT = 0.1
@@ -57,8 +63,11 @@ class Ranking:
         self._features = _match_features(evidence, self.group, main)
         self._features |= _context_features(rows, surfaces.document[rows.surface], main, index)
         plausible = np.flatnonzero((evidence.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
-        self._node_of = np.full(len(kind), -1)
-        self.nodes, self._node_of[plausible] = _merge(rows.take(plausible), main[plausible])
+        nodes, node = _merge(rows.take(plausible), main[plausible])
+        likelihood = group_max(node, evidence.probability[plausible].round(9), len(nodes.surface))
+        kept, stand_in = _bounded(surfaces.document[nodes.surface], nodes.concept, likelihood)
+        self.nodes, self._node_of = nodes.take(kept), np.full(len(kind), -1)
+        self._node_of[plausible] = stand_in[node]
 
     def features(self, coherence: Floats) -> tuple[Features, Floats]:
         """The network's input, and the logits that its output is added to."""
@@ -69,6 +78,7 @@ class Ranking:
         offset = self._features["match.logit"] + TIE_BREAK * behind * exact
         return self._features | {"graph.coherence": own, "graph.coherence_gap": own - best}, offset
 
+    @one_blas_thread()
     def rank(self, coherence: Floats) -> tuple[Candidates, Floats]:
         features, offset = self.features(coherence)
         logits = offset + self._network.logits(features)
@@ -79,6 +89,16 @@ class Ranking:
             rows, scores = self._memory.overrule(main, rows, scores)
         merged, place = _merge(rows, scores * (rows.name >= 0))
         return merged, np.bincount(place, scores).astype(float).clip(0, 1).round(DECIMALS)
+
+
+def _bounded(document: Ints, concept: Ints, likelihood: Floats) -> tuple[Ints, Ints]:
+    """The nodes that enter the graph; and for every node, its own place among them, or that of a like one, or -1."""
+    keys, sense = np.unique(document << 32 | concept, return_inverse=True)
+    kept = best_rows(sense, likelihood, MAX_ALIKE)
+    kept = np.sort(kept[best_rows(document[kept], likelihood[kept], MAX_NODES)])
+    stand_in = group_max(sense[kept], np.arange(len(kept)), len(keys), -1)[sense]
+    stand_in[kept] = np.arange(len(kept))
+    return kept, stand_in
 
 
 def _match_features(evidence: Evidence, group: Ints, main: Floats) -> Features:
@@ -106,12 +126,13 @@ def _context_features(rows: Candidates, document: Ints, main: Floats, index: Ind
     child, parent = index.parents.take(keys & 0xFFFFFFFF)
     edge, above = matches(keys, keys[child] >> 32 << 32 | parent)
     below = child[edge]
-    return {
-        "context.same": np.log1p(named[place] - np.bincount(own, main)[own]),
-        "context.same_exact": np.log1p(exact[place] - np.bincount(own, sure)[own]),
-        "context.parent": np.log1p(np.bincount(below, exact[above], len(keys)))[place],
-        "context.child": np.log1p(np.bincount(above, exact[below], len(keys)))[place],
+    support = {
+        "context.same": named[place] - np.bincount(own, main)[own],
+        "context.same_exact": exact[place] - np.bincount(own, sure)[own],
+        "context.parent": np.bincount(below, exact[above], len(keys))[place],
+        "context.child": np.bincount(above, exact[below], len(keys))[place],
     }
+    return {key: np.log1p(np.minimum(values, MAX_SUPPORT)) for key, values in support.items()}
 
 
 def _merge(rows: Candidates, merit: Floats) -> tuple[Candidates, Ints]:

@@ -13,6 +13,8 @@ from reel_db.linker.auto import causes, formulas
 from reel_db.linker.auto.weights import Part
 from reel_db.linker.method import Surfaces
 
+# A longer text in lower case is no short form, and holds none.
+MAX_LOWER = 4
 # A short form with no definition is tried as at most this many of the document's other mentions.
 MAX_GUESSES = 3
 # Such a short form has at most this many characters, and a mention that it may stand for at least as many.
@@ -37,6 +39,7 @@ class Kind(IntEnum):
     FORMULA = 7
     PART = 8  # of a composite mention
     CAUSED = 9  # the ontology's name for it as a drug's effect, where the document gives it a cause
+    SUSPECTED = 10  # the same, where the document only speaks of side effects
 
 
 Reading = tuple[Kind, str]
@@ -67,12 +70,22 @@ class _Reader:
     def read(self, texts: Sequence[str], context: str) -> list[list[Reading]]:
         """For one document."""
         found = [[(Kind.OWN, text)] for text in texts]
-        own = set(texts)
-        defined, others = _definitions(own, context) if self._abbreviations else ({}, {})
+        if unusual := [(t, own) for t, own in zip(texts, found, strict=True) if len(t) <= MAX_LOWER or not t.islower()]:
+            self._add_long_forms(unusual, texts, context)
+        for readings in found if self._caused else ():
+            main = readings[0][1]
+            if effect := causes.as_effect(main, self._caused):
+                if causes.is_caused(main, context):
+                    readings.append((Kind.CAUSED, effect))
+                elif causes.is_about_side_effects(context):
+                    readings.append((Kind.SUSPECTED, effect))
+        return found
+
+    def _add_long_forms(self, unusual: list[tuple[str, list[Reading]]], texts: Sequence[str], context: str) -> None:
+        own, suspects = set(texts), "\n".join([text for text, _ in unusual if not _is_phrase(text)])
+        defined, others = _definitions(own, suspects, context) if self._abbreviations and suspects else ({}, {})
         by_letter: dict[str, list[str]] = {}
-        for text, readings in zip(texts, found, strict=True):
-            if len(text) > GUESSED and text.islower() and text not in defined and text not in others:
-                continue
+        for text, readings in unusual:
             if defined and (long := abbreviations.expand(text, defined)) != text:
                 readings[:] = (Kind.DEFINED, long), (Kind.SHADOWED, text)
             elif self._abbreviations and _may_be_short(text):
@@ -84,18 +97,18 @@ class _Reader:
                 readings.append((Kind.BESIDE, gloss))
             if self._formulas and (name := formulas.name_of(text)):
                 readings.append((Kind.FORMULA, name))
-        for readings in found if self._caused else ():
-            main = readings[0][1]
-            if (effect := self._caused.get(causes.condition(main))) and causes.is_caused(main, context):
-                readings.append((Kind.CAUSED, effect))
-        return found
 
 
-def _definitions(own: set[str], context: str) -> tuple[dict[str, str], dict[str, Reading]]:
+def _is_phrase(text: str) -> bool:
+    """Ordinary words at the start of a sentence."""
+    return len(text) > abbreviations.MAX_SHORT and text[1:].islower()
+
+
+def _definitions(own: set[str], suspects: str, context: str) -> tuple[dict[str, str], dict[str, Reading]]:
     """Each short form's long form, and a second reading for some. A mention just before the bracket is preferred."""
     defined: dict[str, str] = {}
     others: dict[str, Reading] = {}
-    for short, long, start in abbreviations.bracketed(context, "\n".join(own)):
+    for short, long, start in abbreviations.bracketed(context, suspects):
         if short in defined:
             continue
         before = context[max(0, start - abbreviations.MAX_LONG) : start].rstrip()

@@ -48,7 +48,7 @@ class Retriever:
             hits.append((rows[row], name))
         if Part.HIERARCHY in self._parts:
             text, concept = _union([(text, self._index.name_concept[name]) for text, name in hits])
-            best = best_rows(text, 2 + cosines(aims[text], lexicon.concept_vectors[concept]), WITH_PARENTS)
+            best = best_rows(text, 2 + cosines(aims, text, lexicon.concept_vectors, concept), WITH_PARENTS)
             child, parent = self._index.parents.take(concept[best])
             hits.append(self._labels(text[best][child], parent))
         return hits

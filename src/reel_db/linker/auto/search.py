@@ -14,7 +14,7 @@ POSTINGS = 1000
 # Names are clustered, BRANCHES ways at a time, until no leaf has more than LEAF; a query reads its PROBES nearest.
 BRANCHES = 32
 LEAF = 128
-PROBES = 10
+PROBES = 8
 _ROUNDS = 4  # of k-means, on a sample of this many vectors for each centre:
 _SAMPLE = 64
 
@@ -104,20 +104,25 @@ class VectorSearch:
         if usable is not None and len(members):
             nearness[:, ~np.logical_or.reduceat(usable[members], offsets[:-1])] = -(UNIT**2)
         probed = np.argpartition(nearness, -probes, axis=1)[:, -probes:].ravel()
-        order = np.argsort(probed, kind="stable")
-        asking, scores = floats[order // probes], np.zeros((len(probed), LEAF), np.float32)
+        scores = self._scores(floats, probed, probes, usable).reshape(len(queries), probes * LEAF)
+        bar = np.maximum(np.partition(scores, -count, axis=1)[:, -count], 1)
+        query, best = np.divmod(np.flatnonzero(scores >= bar[:, None]), probes * LEAF)
+        query, best = query[kept := best_rows(query, scores[query, best], count)], best[kept]
+        return query, members[offsets[probed[query * probes + best // LEAF]] + best % LEAF]
+
+    def _scores(self, queries: Floats, probed: Ints, probes: int, usable: Bools | None) -> Floats:
+        """A row of products for each probe. A leaf is read once, for all the queries that probe it."""
+        offsets, order = self._leaves.offsets, np.argsort(probed, kind="stable")
+        scores, asking = np.zeros((len(probed), LEAF), np.float32), order // probes
         first = np.flatnonzero(run_starts(probed[order]))
         leaves = probed[order[first]]
         spans = zip(offsets[leaves].tolist(), offsets[leaves + 1].tolist(), strict=True)
         for (low, high), (start, end) in zip(pairwise([*first.tolist(), len(order)]), spans, strict=True):
-            scores[low:high, : end - start] = asking[low:high] @ self._vectors[start:end].astype(np.float32).T
+            products = queries.take(asking[low:high], axis=0) @ self._vectors[start:end].astype(np.float32).T
             if usable is not None:
-                scores[low:high, : end - start] *= usable[members[start:end]]
-        scores = scores[np.argsort(order)].reshape(len(queries), probes * LEAF)
-        best = np.argpartition(scores, -count, axis=1)[:, -count:].ravel()
-        query = np.repeat(np.arange(len(queries)), count)
-        query, best = query[scores[query, best] > 0], best[scores[query, best] > 0]
-        return query, members[offsets[probed[query * probes + best // LEAF]] + best % LEAF]
+                products *= usable[self._leaves.values[start:end]]
+            scores[order[low:high], : end - start] = products
+        return scores
 
 
 def _cluster(vectors: Units, names: Ints) -> Iterator[Ints]:

@@ -21,7 +21,8 @@ BUCKET_BITS = 15
 UNIT = 127
 # A stored row is 16 even levels and a scale. This step, in standard deviations, suits normal values best.
 _LEVELS, _STEP = 16, 0.335
-_BLOCK = 4096  # float vectors held at once, which fit the processor's cache
+# Texts and pairs whose float vectors are held at once, so that they stay in the processor's cache.
+_BLOCK, _PAIRS = 4096, 256
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing's multiplier
 
 Units = NDArray[np.int8]
@@ -122,7 +123,10 @@ def _joined(parts: list[tuple[Units, Floats]]) -> tuple[Units, Floats]:
     return np.concatenate([directions for directions, _ in parts]), np.concatenate([lengths for _, lengths in parts])
 
 
-def cosines(left: Units, right: Units) -> Floats:
-    """Row by row."""
-    products: Floats = np.einsum("ij,ij->i", left.astype(np.float32), right.astype(np.float32))
+def cosines(left: Units, rows: Ints, right: Units, other_rows: Ints) -> Floats:
+    """Of left[rows] and right[other_rows], pair by pair."""
+    products = np.empty(len(rows), np.float32)
+    for block in blocks(len(rows), _PAIRS):
+        one, other = left.take(rows[block], axis=0), right.take(other_rows[block], axis=0)
+        products[block] = np.vecdot(one.astype(np.float32), other.astype(np.float32))
     return products / np.float32(UNIT * UNIT)
