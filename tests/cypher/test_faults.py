@@ -5,11 +5,13 @@ import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from cypher.graph_kit import DISEASES, document, key, links, load, mention, write
 
 from reel_db.cypher import Store, ontologies, schema
+from reel_db.cypher.connection import Connection
 from reel_db.errors import ConflictError, ServerError
 from reel_db.model import Concept
 from reel_db.server import java, lifecycle
@@ -134,3 +136,15 @@ def test_a_write_rides_out_a_crash_of_the_server(store, clean_neo4j, test_home):
         lifecycle.start(test_home)
         assert writing.result() == []
     assert links(store) == [("fever", "D:1")]
+
+
+def test_ctrl_c_is_not_hidden_by_the_error_that_it_causes_in_the_driver(neo4j_address):
+    def interrupted(run):
+        try:
+            raise KeyboardInterrupt
+        finally:
+            run("not Cypher")
+
+    connection = Connection(neo4j_address.uri, neo4j_address.username, neo4j_address.password, None)
+    with closing(connection), pytest.raises(KeyboardInterrupt):
+        connection.transact(interrupted)

@@ -110,6 +110,7 @@ class Connection:
             try:
                 return work()
             except (Neo4jError, DriverError) as error:
+                _let_interruption_through(error)
                 failed_at = failed_at or time.monotonic()
                 waited = time.monotonic() - failed_at
                 passing = _is_passing(error) and (self.patience or _is_collision(error))
@@ -160,6 +161,14 @@ class Connection:
         if code.endswith("DatabaseUnavailable"):
             return f"{server} has not opened its database: wait if it is starting, else see its logs/debug.log."
         return f"{server} failed ({detail}): see its log, and run the command again."
+
+
+def _let_interruption_through(error: BaseException) -> None:
+    """Ctrl-C in the middle of a message makes the driver's own tidying fail, with an error that would hide it."""
+    while earlier := error.__context__:
+        if not isinstance(earlier, Exception):
+            raise earlier from None
+        error = earlier
 
 
 def _code(error: Exception) -> str:
