@@ -16,7 +16,7 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.harness import print_table
-from benchmarks.weights import fit_ranker, index_in_memory, open_index, thinned, training_splits
+from benchmarks.weights import fit_ranker, fold_of, index_in_memory, open_index, thinned, training_splits
 from reel_db import methods
 from reel_db.evaluation import Gold, LinkScores, score_links
 from reel_db.linker.auto import Auto
@@ -85,7 +85,10 @@ def cross_validation() -> Iterator[tuple[str, float, float]]:
     """The default weights are fitted anew for each fold, without its documents in any set."""
     results: dict[str, tuple[list[Document], ...]] = {name: ([], [], []) for name in CROSS_VALIDATED}
     for fold in range(FOLDS):
-        splits = {name: auto.split(own, auto.folds(own, FOLDS), fold) for name, own in training_splits().items()}
+        splits = {
+            name: auto.split(own, [fold_of(document, FOLDS) for document in own], fold)
+            for name, own in training_splits().items()
+        }
         weights = fit_ranker(default_weights().vectors, {name: rest for name, (_, rest) in splits.items()})
         for name, (documents, untrained, trained) in results.items():
             held_out, rest = splits[name]

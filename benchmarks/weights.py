@@ -123,7 +123,7 @@ def fit_ranker(vectors: WordVectors, splits: dict[str, list[Document]], parts: P
         for ontology, documents in (thinned(name, THINNED_SHARE) for name in THINNED)
     ]
     for fold in range(FOLDS):
-        unbiased = projection(lambda document, fold=fold: _fold(document) != fold)  # type: ignore[misc]
+        unbiased = projection(lambda document, fold=fold: fold_of(document) != fold)  # type: ignore[misc]
         lessons += [replace(own, projection=unbiased) for name in sets for own in _fold_lessons(name, sets, fold)]
     omit = {str(part.name).lower() for part in ~parts}
     lists = [lists for own in lessons for lists in own.matching_lists(weights)]
@@ -131,13 +131,14 @@ def fit_ranker(vectors: WordVectors, splits: dict[str, list[Document]], parts: P
     return weights._replace(context=new_network([own.context_lists(weights) for own in lessons], *CONTEXT, omit))
 
 
-def _fold(document: Document) -> int:
-    return int(_source(document)) % FOLDS
+def fold_of(document: Document, folds: int = FOLDS) -> int:
+    """Passages of one article share a fold, whichever sets they are in."""
+    return int(_source(document)) % folds
 
 
 def _fold_lessons(name: str, sets: dict[str, Lesson], fold: int) -> Iterator[Lesson]:
     whole = sets[name]
-    documents, rest = auto.split(whole.documents, list(map(_fold, whole.documents)), fold)
+    documents, rest = auto.split(whole.documents, list(map(fold_of, whole.documents)), fold)
     plain = replace(whole, documents=documents)
     yield from (plain, plain.decoys())
     yield replace(plain, model=auto.memory_of(rest, whole.index), weight=WITH_MEMORY_WEIGHT)
@@ -158,7 +159,7 @@ def _misspelt(documents: Sequence[Document]) -> list[Document]:
 
     def typo(text: str) -> str:
         at = chance.randrange(2, len(text) - 2)
-        one, two = text[at : at + 2]
+        one, two = text[at], text[at + 1]
         slips = [two, one + one + two, two + one, chance.choice("aeiouy") + two]
         return text[:at] + (chance.choice(slips) if (one + two).isalpha() else one + two) + text[at + 2 :]
 

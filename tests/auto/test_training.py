@@ -7,6 +7,7 @@ from auto.vocabularies import labelled
 
 import reel_db
 from reel_db.errors import InputError
+from reel_db.model import Document, Mention
 from reel_db.training import auto_lessons
 from reel_db.training.model_file import read_model, write_model
 
@@ -91,6 +92,19 @@ def test_a_model_applies_to_a_later_release(tuned, tmp_path):
     entries = ["acne", *(entry for entry in vocabularies.DISEASES if not entry.startswith("lung cancer"))]
     with reel_db.connect(ontology_file=vocabularies.write(tmp_path / "ailments.obo", entries)) as db:
         assert db.link(["late renal zorp"], model=tuned).mentions[0].links[0].name == "kidney cancer"
+
+
+def test_a_remembered_concept_that_became_obsolete_is_not_linked(train, tmp_path):
+    model = train([labelled("1", {"the runs": ["diarrhea"]})])
+    path = vocabularies.write(tmp_path / "ailments.obo", vocabularies.DISEASES)
+    path.write_text(path.read_text("utf-8").replace("name: diarrhea", "name: diarrhea\nis_obsolete: true"), "utf-8")
+    with reel_db.connect(ontology_file=path) as db:
+        assert not db.link(["the runs"], model=model).mentions[0].links
+
+
+def test_rejections_alone_make_a_model(train, link):
+    model = train([Document([Mention("injury", curated=True)])])
+    assert link(["injury", "renal failure"], model=model) == [[], ["kidney failure"]]
 
 
 def test_weights_for_other_vectors_are_refused(tuned, link, tmp_path):

@@ -42,11 +42,12 @@ def fit(model: Model, documents: list[Document], index: Index, graph: Graph, sta
     model.settings = remembered(documents, index) | {"weights": weights.version}
     heads = index.resolve([model.branch]).get(model.branch)
     whole = Lesson(index, graph, documents, hierarchy.branch(index, np.array(heads)) if heads else None)
-    fold_of = folds(documents)
+    keys = document_keys(documents)
+    fold_of = (keys % FOLDS).tolist()
     if np.count_nonzero(whole.labelled.weight) < MIN_EXAMPLES or len(set(fold_of)) < 2:
         return
     # The default projection has seen the labels of some public corpora. The folds of those must not build on it.
-    familiar = np.isin(document_keys(documents), default_documents()).any()
+    familiar = np.isin(keys, default_documents()).any()
     unbiased = Projection.identity() if familiar else weights.projection
 
     def projection(own: Sequence[Document], base: Projection) -> Projection:
@@ -89,10 +90,6 @@ def document_keys(documents: Sequence[Document]) -> NDArray[np.uint64]:
     """Equal for copies of a text, however they are spaced and annotated."""
     contents = (d.text or "\n".join(mention.text for mention in d.mentions) for d in documents)
     return hashes("".join(content.split()) for content in contents)
-
-
-def folds(documents: Sequence[Document], count: int = FOLDS) -> list[int]:
-    return [key % count for key in document_keys(documents).tolist()]
 
 
 def split(documents: Sequence[Document], fold_of: Sequence[int], fold: int) -> tuple[list[Document], list[Document]]:

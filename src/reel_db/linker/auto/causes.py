@@ -8,9 +8,12 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 
 _NAME = re.compile(r"drug[- ](?:induced )?(.+)|(.+), drug(?:[- ]induced)?")
-_BEFORE = re.compile(r"(\S+)[- ](?:induced|associated) (?:\w+ )?\Z")
+_BEFORE = re.compile(r"(?<!\S)(\S+)[- ](?:induced|associated) (?:\w+ )?\Z")
 _AFTER = re.compile(r"s? (?:\S+ )?(?:(?:induced|caused) by|due to|associated with) (\S+(?: \S+){0,2})")
-_OTHER_CAUSE = re.compile(r"vir|bacteri|infect|radiat|exercis|stress|alcohol|ethanol|immun|diet|pregnan|\bh[a-e]v\b")
+_OTHER_CAUSES = (
+    *("virus", "viral", "hbv", "hcv", "hiv", "bacteri", "infect", "immun"),
+    *("radiat", "exercis", "stress", "alcohol", "ethanol", "diet", "pregnan"),
+)
 _SIDE_EFFECTS = ("toxic", "adverse", "side effect", "side-effect", "-induced")
 _WINDOW = 60  # characters on each side of the mention
 _OPENING = 3_000  # characters that say what a document is about: an abstract
@@ -38,7 +41,7 @@ def as_effect(text: str, names: Mapping[str, str]) -> str:
 
 def is_about_side_effects(context: str) -> bool:
     lowered = context[:_OPENING].lower()
-    return any(cue in lowered for cue in _SIDE_EFFECTS) and not _OTHER_CAUSE.search(lowered)
+    return any(cue in lowered for cue in _SIDE_EFFECTS) and not _names_other_cause(lowered)
 
 
 def is_caused(text: str, context: str) -> bool:
@@ -48,4 +51,8 @@ def is_caused(text: str, context: str) -> bool:
         start, end = match.span()
         found = _BEFORE.search(lowered, max(0, start - _WINDOW), start), _AFTER.match(lowered, end, end + _WINDOW)
         causes += [cause[1] for cause in found if cause]
-    return bool(causes) and not any(map(_OTHER_CAUSE.search, causes))
+    return bool(causes) and not _names_other_cause(" ".join(causes))
+
+
+def _names_other_cause(text: str) -> bool:
+    return any(cause in text for cause in _OTHER_CAUSES)

@@ -1,4 +1,4 @@
-"""What a model remembers of its corpus: the texts seen with their labels, concept frequencies and relations."""
+"""What a model remembers of its corpus: the texts seen, with their labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,12 +28,15 @@ class Memory:
     """The seen texts are also a lexicon, with a name for each (concept, text) pair."""
 
     def __init__(self, index: Index, allowed: Bools | None, seen: Sequence[Seen], vectors: WordVectors) -> None:
+        usable = np.bincount(index.name_concept, minlength=len(index)) > 0  # an obsolete concept has no name
+        usable &= True if allowed is None else allowed
         resolved = index.resolve(identifier for entry in seen for identifier in entry.ids)
+        resolved = {identifier: numbers for identifier, numbers in resolved.items() if usable[numbers[0]]}
         self._votes: dict[str, Counter[tuple[int, ...]]] = {}
         pairs: Counter[tuple[int, str]] = Counter()
         for key, (text, ids, documents) in zip(_keys([entry.text for entry in seen]), seen, strict=True):
             label = tuple(dict.fromkeys(resolved[identifier][0] for identifier in ids if identifier in resolved))
-            if key and (label or not ids) and (allowed is None or allowed[list(label)].all()):
+            if key and (label or not ids):
                 self._votes.setdefault(key, Counter())[label] += documents
                 pairs.update({(concept, text): documents / len(label) for concept in label})
         names = sorted(pairs)

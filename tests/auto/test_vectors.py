@@ -1,0 +1,37 @@
+import numpy as np
+
+from reel_db.linker.auto.lexicon import Queries
+from reel_db.linker.auto.vectors import UNIT
+from reel_db.model import Concept, Ontology, Synonym
+from reel_db.training import auto_vectors
+
+TOPICS = [["cheese", "yoghurt"], ["river", "lake"], ["kidney"], ["renal"], ["liver"], ["hepatic"]]
+
+
+class Teacher:
+    """An encoder that knows which words share a topic, and nothing else."""
+
+    def words(self):
+        return [word for topic in TOPICS for word in topic]
+
+    def encode(self, texts):
+        counts = [[sum(word in text for word in topic) for topic in TOPICS] for text in texts]
+        return np.pad(np.array(counts, np.float32), ((0, 0), (0, 384 - len(TOPICS))))
+
+
+def cosine(student, one, other):
+    left, right = Queries([one, other], student.vectors()).vectors / UNIT
+    return left @ right
+
+
+def test_the_vectors_learn_from_the_encoder_and_then_from_synonyms(monkeypatch):
+    for name, value in {"DISTIL_STEPS": 30, "REFINE_STEPS": 60, "BATCH": 32, "ANCHOR": 0.1}.items():
+        monkeypatch.setattr(auto_vectors, name, value)
+    concepts = [Concept("1", "kidney", (Synonym("renal"),)), Concept("2", "liver", (Synonym("hepatic"),))]
+    ontology = Ontology("organs", concepts)
+    student = auto_vectors.Student([ontology], [], Teacher())
+    assert cosine(student, "cheeses", "yoghurt") > 0.8
+    assert cosine(student, "cheese", "lake") < 0.2
+    before = cosine(student, "kidney", "renal") - cosine(student, "kidney", "hepatic")
+    student.refine([auto_vectors.ontology_pairs(ontology)])
+    assert cosine(student, "kidney", "renal") - cosine(student, "kidney", "hepatic") > before + 0.2
