@@ -25,7 +25,7 @@ from reel_db.linker.auto import causes
 from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.search import GramSearch, VectorSearch
 from reel_db.linker.auto.threads import one_blas_thread
-from reel_db.linker.auto.vectors import Units, WordVectors, sums
+from reel_db.linker.auto.vectors import DIMENSIONS, Units, WordVectors, sums
 from reel_db.linker.index import Index
 from reel_db.linker.normalise import END, lines
 
@@ -60,9 +60,9 @@ class Texts:
         self.word_polarities = arrays["word_polarities"]  # 1 for hyper-, -1 for hypo-
 
     @staticmethod
-    def pack(texts: Sequence[str], phrases: Phrases, vectors: WordVectors) -> tuple[Arrays, Units]:
-        """The arrays, and each text's vector."""
-        word_vectors, word_lengths = vectors.embed(phrases.vocabulary)
+    def pack(texts: Sequence[str], phrases: Phrases, embedded: tuple[Units, Floats]) -> tuple[Arrays, Units]:
+        """The arrays, and each text's vector. `embedded` is for the phrases' vocabulary."""
+        word_vectors, word_lengths = embedded
         directions, lengths = sums(word_vectors, word_lengths, phrases.words, phrases.offsets)
         polar = map(_POLARITY.match, phrases.vocabulary)
         arrays = {
@@ -86,10 +86,12 @@ class Texts:
 
 
 class Queries(Texts):
-    def __init__(self, texts: Sequence[str], vectors: WordVectors) -> None:
+    def __init__(self, texts: Sequence[str], vectors: WordVectors, lexicon: "Lexicon | None" = None) -> None:
+        """A lexicon that was built with these vectors spares embedding the words that it has."""
         self.texts = texts
         self.phrases = Phrases(texts)
-        arrays, self.vectors = Texts.pack(texts, self.phrases, vectors)
+        embedded = lexicon.embed(self.phrases, vectors) if lexicon else vectors.embed(self.phrases.vocabulary)
+        arrays, self.vectors = Texts.pack(texts, self.phrases, embedded)
         super().__init__(arrays)
 
 
@@ -119,7 +121,7 @@ class Lexicon(Texts):
     def build(names: Sequence[str], concepts: Ints, size: int, vectors: WordVectors) -> Arrays:
         """`concepts` holds each name's, ascending and below `size`."""
         phrases = Phrases(names)
-        arrays, directions = Texts.pack(names, phrases, vectors)
+        arrays, directions = Texts.pack(names, phrases, vectors.embed(phrases.vocabulary))
         # MeSH lists a name in every word order; the inexact searches need it once.
         order = np.lexsort((phrases.bags, concepts))
         searched = np.sort(order[run_starts(concepts[order], phrases.bags[order])])
@@ -162,6 +164,14 @@ class Lexicon(Texts):
         text = np.concatenate([text[run], text])[hit]
         best = best_rows(text, np.concatenate(merits)[hit].astype(np.float32), SUBPHRASES)
         return text[best], name[best]
+
+    def embed(self, phrases: Phrases, vectors: WordVectors) -> tuple[Units, Floats]:
+        size, (known, own) = len(phrases.vocabulary), self._vocabulary.find_hashes(phrases.word_keys)
+        directions, lengths = np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32)
+        directions[known], lengths[known] = self.word_vectors[own], self.word_lengths[own]
+        if new := np.flatnonzero(np.bincount(known, minlength=size) == 0).tolist():
+            directions[new], lengths[new] = vectors.embed([phrases.vocabulary[n] for n in new])
+        return directions, lengths
 
     def uses(self, queries: Queries) -> Floats:
         """How often the names use each of the queries' words."""

@@ -23,6 +23,9 @@ from reel_db.linker.index import NAME_KINDS, Index
 KEPT = 5
 # Texts matched at once, and texts remembered (at about 400 bytes each).
 BLOCK, MEMO = 1024, 50_000
+# glibc returns freed memory to the system, to be faulted in again for the next array, until it has seen a block
+# this large freed. Freeing one untouched costs nothing, and saves a tenth of the matching time.
+_WORKING_BYTES = 30 << 20
 
 # The columns of a text's matches, whose rows are best first. SURE is 1 for a name that differs in nothing that matters.
 CONCEPT, NAME, SIMILARITY, SURE, PROBABILITY, NONE = range(6)
@@ -62,6 +65,7 @@ class Matcher:
         self.lexicon = Lexicon.of(index, weights.vectors)
         self._information = hierarchy.information_content(index)
         self._memo: dict[str, Floats] = {}
+        np.empty(_WORKING_BYTES, np.uint8)
         self.retriever = Retriever(index, self.lexicon, allowed, weights.parts)
 
     def match(self, texts: Iterable[str]) -> dict[str, Floats]:
@@ -88,7 +92,7 @@ class Matcher:
 
     def listing(self, texts: Sequence[str]) -> Listing:
         """Every candidate of each text, with its features."""
-        queries = Queries([text if _may_name(text) else "" for text in texts], self._weights.vectors)
+        queries = Queries([text if _may_name(text) else "" for text in texts], self._weights.vectors, self.lexicon)
         projected, familiar = self._weights.projection.apply(queries)
         aims, lengths = units(projected)
         seen = remembered = (np.empty(0, int), np.empty(0, int))

@@ -58,11 +58,15 @@ class GramSearch:
         spent = np.cumsum(sizes)
         affordable = spent - np.maximum.accumulate(np.where(run_starts(text), spent - sizes, 0)) <= POSTINGS
         owner, name = self._postings.take(bucket[affordable])
-        hits = (text[affordable] << 32)[owner] | name
+        shift = len(self._damping).bit_length()
+        # In as few bits as will do, since sorting these is most of the search's work.
+        width = np.promote_types(np.min_scalar_type(len(texts) << shift), np.uint32)
+        hits = (text[affordable] << shift).astype(width)[owner] | name.astype(width)
         hits.sort()
         first = np.flatnonzero(run_starts(hits))
         shared = np.diff(first, append=len(hits)).astype(np.float32)
-        text, name = hits[first] >> 32, hits[first].astype(np.int32)
+        pairs = hits[first].astype(np.int64)
+        text, name = pairs >> shift, pairs & ((1 << shift) - 1)
         scores = shared * self._damping[name] * (True if usable is None else usable[name])
         rows = _leaders(text, scores, len(texts), count)
         return text[rows], name[rows]
