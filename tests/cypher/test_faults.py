@@ -1,9 +1,12 @@
 """Wrong settings, interrupted jobs, and jobs that meet."""
 
 import itertools
+import os
+import signal
 import socket
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -138,13 +141,14 @@ def test_a_write_rides_out_a_crash_of_the_server(store, clean_neo4j, test_home):
     assert links(store) == [("fever", "D:1")]
 
 
-def test_ctrl_c_is_not_hidden_by_the_error_that_it_causes_in_the_driver(neo4j_address):
+@pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
+def test_ctrl_c_while_an_answer_is_awaited_undoes_the_work_and_leaves_a_working_connection(clean_neo4j):
     def interrupted(run):
-        try:
-            raise KeyboardInterrupt
-        finally:
-            run("not Cypher")
+        run("CREATE (:Undone)")
+        threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+        run("UNWIND range(1, 2000000000) AS n RETURN sum(n % 7)")
 
-    connection = Connection(neo4j_address.uri, neo4j_address.username, neo4j_address.password, None)
-    with closing(connection), pytest.raises(KeyboardInterrupt):
-        connection.transact(interrupted)
+    with closing(Connection(clean_neo4j.uri, clean_neo4j.username, clean_neo4j.password, None)) as connection:
+        with pytest.raises(KeyboardInterrupt):
+            connection.transact(interrupted)
+        assert connection.run("RETURN COUNT { (:Undone) }") == [[0]]

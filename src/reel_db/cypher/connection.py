@@ -2,10 +2,12 @@
 
 import logging
 import random
+import sys
 import threading
 import time
+from asyncio import CancelledError
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, TypeVar
 
 import neo4j
@@ -80,8 +82,11 @@ class Connection:
         """Commit all the statements that `work` runs, or none."""
 
         def attempt() -> T:
-            with self._session() as session, session.begin_transaction() as transaction:
-                return work(lambda statement, **parameters: transaction.run(statement, parameters).values())
+            with self._session() as session:  # which rolls back what is not committed
+                transaction = session.begin_transaction()
+                result = work(lambda statement, **parameters: transaction.run(statement, parameters).values())
+                transaction.commit()
+                return result
 
         return self.retrying(attempt)
 
@@ -110,7 +115,6 @@ class Connection:
             try:
                 return work()
             except (Neo4jError, DriverError) as error:
-                _let_interruption_through(error)
                 failed_at = failed_at or time.monotonic()
                 waited = time.monotonic() - failed_at
                 passing = _is_passing(error) and (self.patience or _is_collision(error))
@@ -122,24 +126,36 @@ class Connection:
             time.sleep(pause * random.uniform(0.5, 1.5))  # jitter parts two writers that collided
             pause = min(2 * pause, 1.0)
 
-    def _session(self) -> neo4j.Session:
+    @contextmanager
+    def _session(self) -> Iterator[neo4j.Session]:
         bookmarks = self._driver.execute_query_bookmark_manager  # on a cluster, each session sees the earlier writes
-        return self._driver.session(database=self._database, fetch_size=-1, bookmark_manager=bookmarks)
+        session = self._driver.session(database=self._database, fetch_size=-1, bookmark_manager=bookmarks)
+        try:
+            yield session
+        except BaseException as error:
+            if not (interruption := _interruption(error)):
+                raise
+            # Stopped in mid-message, the connection is of no further use. The driver drops it only for a cancellation.
+            session.__exit__(CancelledError, None, None)  # type: ignore[no-untyped-call]
+            raise interruption from None
+        finally:
+            session.close()
 
     @contextmanager
     def _lock(self, name: str) -> Iterator[None]:
         notice = threading.Timer(QUIET_WAIT, log.warning, ["Waiting for another process to finish with %s.", name])
         notice.daemon = True
-        session = self._session()
+        held = ExitStack()
         try:
             notice.start()
+            session = held.enter_context(self._session())
             session.begin_transaction(timeout=LOCK_TIMEOUT).run(LOCK, name=name).consume()
             notice.cancel()
             yield
         finally:
             notice.cancel()
             with suppress(Neo4jError, DriverError):  # a lock that timed out is released already
-                session.close()
+                held.__exit__(*sys.exc_info())
 
     def _sentence(self, error: Neo4jError | DriverError) -> str:
         code, server = _code(error), f"Neo4j at {self.uri}"
@@ -163,12 +179,11 @@ class Connection:
         return f"{server} failed ({detail}): see its log, and run the command again."
 
 
-def _let_interruption_through(error: BaseException) -> None:
-    """Ctrl-C in the middle of a message makes the driver's own tidying fail, with an error that would hide it."""
-    while earlier := error.__context__:
-        if not isinstance(earlier, Exception):
-            raise earlier from None
-        error = earlier
+def _interruption(error: BaseException | None) -> BaseException | None:
+    """The Ctrl-C or SIGTERM that this is, or that made the driver's own tidying fail with this."""
+    while error and not isinstance(error, KeyboardInterrupt | SystemExit):
+        error = error.__context__
+    return error
 
 
 def _code(error: Exception) -> str:
