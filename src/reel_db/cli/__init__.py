@@ -46,10 +46,18 @@ def root(version: Annotated[bool, typer.Option("--version", help="Print the vers
         raise typer.Exit
 
 
+def _stop(number: int, _: object) -> None:
+    """Unwind, so that a scheduler's stop tidies up as Ctrl-C does."""
+    sys.unraisablehook = lambda _: None  # an object that was half made complains as it is freed
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+
+
 def main() -> None:
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or Python would spend a tenth of a second collecting what exit frees anyway
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # a scheduler's stop tidies up, too
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) != signal.SIG_IGN:  # as it is in a script's background job
+            signal.signal(number, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows has no Greek letters
     logger = logging.getLogger("reel_db")
