@@ -12,7 +12,7 @@ from reel_db.running.journal import Journal
 from reel_db.running.repeats import Repeats
 
 # Large enough that a batch's fixed costs vanish, small enough that its arrays and transaction take tens of MB.
-BATCH_MENTIONS = 4_000
+BATCH_MENTIONS = 2_000
 BATCH_DOCUMENTS = 1_000
 BATCH_CHARACTERS = 4_000_000
 

@@ -85,7 +85,7 @@ class Names:
             forms = normal_forms(index.names.all())
             return _pack(forms, vectors) | Table.pack("forms", map(" ".join, forms))
 
-        self._index, self._key = index, f"contes-3-{fingerprint(vectors)}"
+        self._index, self._key = index, f"contes-4-{fingerprint(vectors)}"
         arrays = index.part(self._key, build)
         self.terms = _unpack(arrays, head)
         self.by_form = Table(arrays, "forms")
