@@ -73,13 +73,14 @@ def test_the_ready_queries_draw_named_nodes_and_nothing_leaves_loopback(opened, 
             frame = page.get_by_test_id("frame").first
             expect(frame.get_by_test_id("frameCommand")).to_have_text(query)
             frame.locator("g.node text").first.wait_for()
-            drawn.append({caption.strip() for caption in frame.locator("g.node").all_text_contents()})
+            # The Browser cuts a caption to its circle, at a length that depends on the machine's fonts.
+            drawn.append({caption.strip()[:5] for caption in frame.locator("g.node").all_text_contents()})
             page.screenshot(path=tmp_path / f"query-{number}.png")
 
     links, neighbours, documents = drawn
-    assert links >= {"example-1", "GABA", "seizures", "seizure", "Diazepam", "diazepam"}
+    assert links >= {"examp", "GABA", "gamma", "seizu", "Diaze", "diaze"}
     assert len(neighbours) > 1
     assert all(caption[0].isalpha() and "MINI" not in caption for caption in neighbours)
-    assert "example-1" in documents
+    assert "examp" in documents
     assert documents & neighbours
     assert hosts == {"127.0.0.1"}
