@@ -5,6 +5,7 @@ python -m benchmarks.accuracy [--gilda PYTHON] [--no-ablation]
 
 import argparse
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.harness import print_table
-from benchmarks.weights import fit_ranker, fold_of, index_in_memory, open_index, thinned, training_splits
+from benchmarks.weights import fit_ranker, fold_of, index_in_memory, misspelt, open_index, thinned, training_splits
 from reel_db import methods
 from reel_db.evaluation import Gold, LinkScores, score_links
 from reel_db.linker.auto import Auto
@@ -25,12 +26,13 @@ from reel_db.linker.graph import LocalGraph
 from reel_db.linker.index import Index, Indexes
 from reel_db.linker.method import Model
 from reel_db.linker.pipeline import Linker
-from reel_db.model import Document
+from reel_db.model import Document, Mention
 from reel_db.training import auto, corpus
 
 REPORTED = ("cdr-disease", "ncbi", "cdr-chemical", "craft", "bb2016")
 # These have no public development split.
 CROSS_VALIDATED, FOLDS = ("bb2019-habitat", "bb2019-phenotype"), 3
+MISSPELT = 2_000  # names of each vocabulary
 UNSEEN, UNSEEN_SHARE = "other/hp.obo.gz", 0.1
 # The projection works in the space of meanings, and goes when that does.
 ABLATIONS = {str(part.name).lower(): part for part in Part} | {"meaning": Part.MEANING | Part.PROJECTION}
@@ -112,6 +114,16 @@ def unlinked() -> Iterator[tuple[str, str, str]]:
         yield name, index_of(other).info.name, f"{100 * np.mean([not m.links for d in linked for m in d.mentions]):.1f}"
 
 
+def typos() -> Iterator[tuple[object, ...]]:
+    """Random names with one slip each. A name that several concepts share counts for one of them only."""
+    for index in map(index_of, ("cdr-disease", "craft")):
+        rows = np.array(random.Random(0).sample(range(len(index.names)), MISSPELT))
+        names = zip(index.names.take(rows), index.ids.take(index.name_concept[rows]), strict=True)
+        documents = misspelt([Document([Mention(name, gold=(identifier,))]) for name, identifier in names])
+        every, sure = (score(index, documents, link(index, documents, min_score=least)) for least in (0, None))
+        yield index.info.name, round(every.top1, 1), round(sure.top1, 1), round(sure.precision, 1)
+
+
 def unseen(gilda: str | None) -> Iterator[tuple[str, str]]:
     ontology, documents = thinned(UNSEEN, UNSEEN_SHARE)
     index, mentions = index_in_memory(ontology), [document.mentions[0] for document in documents]
@@ -160,6 +172,7 @@ def main() -> None:
     print_table(("Set, dev", "Out of the box", "Trained"), headline())
     print_table(("Default threshold", "Precision", "Top-1 lost"), threshold())
     print_table(("Mentions", "Against", "Left unlinked"), unlinked())
+    print_table(("Misspelt names", "Top-1", "At the default threshold", "Its precision"), typos())
     print_table(("HPO's held-out synonyms", "Top-1"), unseen(options.gilda))
     if not options.no_ablation:
         print_table((f"Set, {FOLDS} folds of train", "Out of the box", "Trained"), cross_validation())

@@ -45,9 +45,11 @@ FOREIGN = {
 # These are also misspelt, and linked to a list of this many labels, as a user's own small vocabulary would be.
 EXCERPTED, EXCERPT_SIZE = ("cdr-disease", "cdr-chemical"), 60
 MIN_MISSPELT = 7  # characters; a slip in a shorter word makes another word
+ABSENT, MISSPELT = 3_000, 1_000  # names of chemicals
 FOLDS = 5
 # Beside 1 for a training split as it is.
 WITH_MEMORY_WEIGHT, FOREIGN_WEIGHT, EXCERPT_WEIGHT, SYNONYM_WEIGHT, TYPO_WEIGHT = 0.4, 0.2, 0.1, 0.1, 0.1
+ABSENT_WEIGHT = 0.05
 MATCHING = (16, 4, Schedule(epochs=10, rate=0.01, decay=0.003))  # hidden units of each network, and networks averaged
 CONTEXT = (12, 3, Schedule(epochs=8, rate=0.01, decay=0.0005))
 
@@ -77,6 +79,18 @@ def thinned(vocabulary: str, share: float) -> tuple[Ontology, list[Document]]:
         concept.synonyms = tuple(synonym for synonym in concept.synonyms if synonym not in taken)
         documents += [Document([Mention(synonym.text, gold=(concept.id,))]) for synonym in taken]
     return ontology, documents
+
+
+@cache
+def near_misses() -> tuple[Lesson, Lesson]:
+    """Chemicals that the vocabulary lacks, many spelt much like one that it has; and misspelt ones that it has."""
+    ontology = read_ontology(datasets.vocabulary("cdr-chemical"))
+    random.Random(1).shuffle(ontology.concepts)
+    gone, ontology.concepts = ontology.concepts[:ABSENT], ontology.concepts[ABSENT:]
+    absent = [Document([Mention(concept.name, gold=())]) for concept in gone]
+    present = misspelt([Document([Mention(c.name, gold=(c.id,))]) for c in ontology.concepts[:MISSPELT]])
+    index = index_in_memory(ontology)
+    return replace(lesson(index, absent, ABSENT_WEIGHT), presumed=True), lesson(index, present, TYPO_WEIGHT)
 
 
 @cache
@@ -122,6 +136,7 @@ def fit_ranker(vectors: WordVectors, splits: dict[str, list[Document]], parts: P
         replace(lesson(index_in_memory(ontology), documents, SYNONYM_WEIGHT), projection=weights.projection)
         for ontology, documents in (thinned(name, THINNED_SHARE) for name in THINNED)
     ]
+    lessons += [replace(own, projection=weights.projection) for own in near_misses()]
     for fold in range(FOLDS):
         unbiased = projection(lambda document, fold=fold: fold_of(document) != fold)  # type: ignore[misc]
         lessons += [replace(own, projection=unbiased) for name in sets for own in _fold_lessons(name, sets, fold)]
@@ -145,7 +160,7 @@ def _fold_lessons(name: str, sets: dict[str, Lesson], fold: int) -> Iterator[Les
     for other in FOREIGN.get(name, ()):
         yield replace(sets[other], documents=_keeping(documents[::3], set()), weight=FOREIGN_WEIGHT, presumed=True)
     if name in EXCERPTED:
-        yield replace(plain, documents=_misspelt(documents[::2]), weight=TYPO_WEIGHT)
+        yield replace(plain, documents=misspelt(documents[::2]), weight=TYPO_WEIGHT)
         used = [numbers[0] for numbers in whole.index.resolve(corpus.gold_counts(documents)).values()]
         chosen = sorted(set(random.Random(fold).sample(used, min(EXCERPT_SIZE, len(used)))))
         excerpt = Ontology("excerpt", [Concept(whole.index.ids[n], whole.index.labels[n]) for n in chosen])
@@ -153,7 +168,7 @@ def _fold_lessons(name: str, sets: dict[str, Lesson], fold: int) -> Iterator[Les
         yield lesson(index_in_memory(excerpt), _keeping(documents, kept), EXCERPT_WEIGHT)
 
 
-def _misspelt(documents: Sequence[Document]) -> list[Document]:
+def misspelt(documents: Sequence[Document]) -> list[Document]:
     """The documents' longer mentions, each with an inner letter dropped, doubled, swapped or changed for a vowel."""
     chance = random.Random(0)
 

@@ -55,6 +55,7 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
     typed, lowered, punctuated, bound = (queries.keys[text] == lexicon.keys[name]).T
     (size, capitals), (name_size, name_capitals) = queries.shapes[text].T, lexicon.shapes[name].T
     same, acronym = (edits == 0) | bound, (name_capitals > 0) & (name_size <= 2 * MAX_SYMBOL)
+    mended_text, mended_name = lexicon.respelt(queries)
     plain = (size > MAX_SYMBOL) | (capitals == 0)
     return {
         "keys.normal": edits == 0,
@@ -69,6 +70,7 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
         "spelling.text_share": common / own,
         "spelling.name_share": common / other,
         "spelling.edits": 1 / (1 + edits),
+        "spelling.mended": same | np.isin(text << 32 | name, mended_text << 32 | mended_name),
     }
 
 
@@ -88,10 +90,13 @@ def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Feat
     products = np.bincount(left.pair[row], cosine[cell] * left.weight[row] * right.weight[column], pairs)
     own, other = _coverage(left, found, pairs), _coverage(right, name_found, pairs)
     heads = np.flatnonzero(left.head[row] & right.head[column])
-    # Hypo- is never hyper-; and a name that differs only in which number, letter or sign it has is a sibling's.
+    # Hypo- is never hyper-; and a name that differs only in a number, letter, sign or affix is a sibling's.
     opposed = _polarity(left, found, pairs) * _polarity(right, name_found, pairs) < 0
     clash = np.maximum(own["words.marks"], other["words.marks"]) < 0
-    sibling = clash & _only_marks_missing(left, found, pairs) & _only_marks_missing(right, name_found, pairs)
+    rivals = np.flatnonzero(((queries.word_roots[words] == lexicon.word_roots[name_words]) & ~same)[cell])
+    telling = left.mark.copy(), right.mark.copy()
+    telling[0][row[rivals]] = telling[1][column[rivals]] = True
+    sibling = _lacks_only(left, found, telling[0], pairs) & _lacks_only(right, name_found, telling[1], pairs)
     return (
         {key.replace(".", ".text_"): values for key, values in own.items()}
         | {key.replace(".", ".name_"): values for key, values in other.items()}
@@ -125,5 +130,8 @@ def _polarity(side: _Side, found: Floats, pairs: int) -> Floats:
     return np.bincount(side.pair, side.polarity * (found < 1), pairs).astype(float)
 
 
-def _only_marks_missing(side: _Side, found: Floats, pairs: int) -> Bools:
-    return ~np.bincount(side.pair[(found < 1) & ~side.mark], minlength=pairs).astype(bool)
+def _lacks_only(side: _Side, found: Floats, telling: Bools, pairs: int) -> Bools:
+    """Whether the side has unmatched words, and all of them are of the kind that tells siblings apart."""
+    missing = np.bincount(side.pair, found < 1, pairs)
+    only: Bools = (missing > 0) & (missing == np.bincount(side.pair, (found < 1) & telling, pairs))
+    return only

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +19,14 @@ from reel_db.linker.arrays import (
     best_rows,
     blocks,
     hashes,
+    matches,
     run_starts,
     spread,
 )
 from reel_db.linker.auto import causes
 from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.search import GramSearch, VectorSearch
+from reel_db.linker.auto.slips import Speller
 from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.vectors import DIMENSIONS, Units, WordVectors, sums
 from reel_db.linker.index import Index
@@ -33,6 +36,8 @@ from reel_db.linker.normalise import END, lines
 MAX_WORDS = 24
 # A text's runs of words that are looked up as names, longest first.
 SUBPHRASES = 6
+# The readings of one misspelt word that are tried.
+RESPELLINGS = 4
 # A longer name is a systematic one, with no meaning beyond its spelling. Leaving those out halves ChEBI's vectors.
 MAX_MEANING_WORDS = 8
 # Up to this length a name is a symbol or an acronym, whose case matters.
@@ -54,6 +59,7 @@ class Texts:
         self.locants = arrays["locants"]  # how many
         self.shapes = arrays["shapes"]  # characters, and capitals after the first
         self.word_keys = arrays["word_keys"]
+        self.word_roots = arrays["word_roots"]
         self.word_vectors: Units = arrays["word_vectors"]
         self.word_lengths = arrays["word_lengths"]
         self.word_marks: Bools = arrays["word_marks"]
@@ -72,6 +78,7 @@ class Texts:
             "lengths": lengths,
             "locants": np.bincount(phrases.owners[phrases.locants], minlength=len(texts)).clip(0, 255).astype(np.uint8),
             "word_keys": phrases.word_keys,
+            "word_roots": phrases.root_keys,
             "word_vectors": word_vectors,
             "word_lengths": word_lengths,
             "word_marks": phrases.marks,
@@ -85,13 +92,21 @@ class Texts:
         return spread(starts, np.minimum(self.words.offsets[rows + 1] - starts, MAX_WORDS))
 
 
+class Slips(NamedTuple):
+    """The words that look misspelt, in order, each with the words that it may stand for."""
+
+    word: Ints
+    meant: NDArray[np.uint64]  # keys
+
+
 class Queries(Texts):
     def __init__(self, texts: Sequence[str], vectors: WordVectors, lexicon: "Lexicon | None" = None) -> None:
-        """A lexicon that was built with these vectors spares embedding the words that it has."""
+        """A lexicon that was built with these vectors spares embedding the words that it has, and mends slips."""
         self.texts = texts
-        self.phrases = Phrases(texts)
-        embedded = lexicon.embed(self.phrases, vectors) if lexicon else vectors.embed(self.phrases.vocabulary)
-        arrays, self.vectors = Texts.pack(texts, self.phrases, embedded)
+        self.phrases = phrases = Phrases(texts)
+        self.slips = lexicon.slips(phrases, vectors) if lexicon else Slips(np.empty(0, int), np.empty(0, np.uint64))
+        embedded = lexicon.embed(phrases, self.slips, vectors) if lexicon else vectors.embed(phrases.vocabulary)
+        arrays, self.vectors = Texts.pack(texts, phrases, embedded)
         super().__init__(arrays)
 
 
@@ -104,6 +119,7 @@ class Lexicon(Texts):
         self.meanings = VectorSearch(arrays)
         self.concept_vectors: Units = arrays["concept_vectors"]
         self.first_names: Ints = arrays["first_names"]  # of each concept, and of one past the last
+        self._speller = Speller(arrays)
         self._word_counts = arrays["word_counts"]
         self._joined_keys = Table(arrays, "joined_keys")
         self._bags = Table(arrays, "bags")
@@ -111,7 +127,7 @@ class Lexicon(Texts):
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
-        name = f"auto-9-{vectors.digest}"
+        name = f"auto-3-{vectors.digest}"
         return Lexicon(
             index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, len(own), vectors))
         )
@@ -138,6 +154,7 @@ class Lexicon(Texts):
             | Table.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
             | Table.pack_hashes("bags", phrases.bags[worded], worded)
             | Table.pack_hashes("vocabulary", phrases.word_keys)
+            | Speller.pack(phrases.vocabulary)
             | GramSearch.pack(phrases.joined, searched)
             | VectorSearch.pack(directions, searched[phrases.sizes[searched] <= MAX_MEANING_WORDS])
         )
@@ -165,18 +182,40 @@ class Lexicon(Texts):
         best = best_rows(text, np.concatenate(merits)[hit].astype(np.float32), SUBPHRASES)
         return text[best], name[best]
 
-    def embed(self, phrases: Phrases, vectors: WordVectors) -> tuple[Units, Floats]:
+    def respelt(self, queries: Queries) -> tuple[Ints, Ints]:
+        """The names that a text would be with one misspelt word mended, as (text, name)."""
+        phrases, (word, meant) = queries.phrases, queries.slips
+        place, slip = matches(word, phrases.words)
+        text = phrases.owners[place].astype(np.int64)
+        hit, name = self._bags.find_hashes(phrases.bags[text] - phrases.word_keys[word[slip]] + meant[slip])
+        return text[hit], name
+
+    def slips(self, phrases: Phrases, vectors: WordVectors) -> Slips:
+        """Only a word that neither the names nor the vectors know can be misspelt, and not in a chemical affix."""
+        strange = np.flatnonzero((self.uses(phrases.word_keys) == 0) & ~vectors.knows(phrases.word_keys))
+        word, meant = self._speller.mend([phrases.vocabulary[n] for n in strange.tolist()])
+        slips = np.flatnonzero(phrases.root_keys[strange[word]] != self.word_roots[meant])
+        best = slips[best_rows(word[slips], self._word_counts[meant[slips]], RESPELLINGS)]
+        return Slips(strange[word[best]], self.word_keys[meant[best]])
+
+    def embed(self, phrases: Phrases, slips: Slips, vectors: WordVectors) -> tuple[Units, Floats]:
+        """A misspelt word lies between those that it may stand for: "recal" between "renal" and "rectal"."""
         size, (known, own) = len(phrases.vocabulary), self._vocabulary.find_hashes(phrases.word_keys)
         directions, lengths = np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32)
         directions[known], lengths[known] = self.word_vectors[own], self.word_lengths[own]
         if new := np.flatnonzero(np.bincount(known, minlength=size) == 0).tolist():
             directions[new], lengths[new] = vectors.embed([phrases.vocabulary[n] for n in new])
+        if len(first := np.flatnonzero(run_starts(slips.word))):
+            meant, words = self._vocabulary.find_hashes(slips.meant)[1], slips.word[first]
+            offsets = np.append(first, len(meant))
+            directions[words], lengths[words] = sums(self.word_vectors, self.word_lengths, meant, offsets)
+            lengths[words] /= np.diff(offsets)
         return directions, lengths
 
-    def uses(self, queries: Queries) -> Floats:
-        """How often the names use each of the queries' words."""
-        word, own = self._vocabulary.find_hashes(queries.word_keys)
-        return np.bincount(word, self._word_counts[own], len(queries.word_keys)).astype(float)
+    def uses(self, word_keys: NDArray[np.uint64]) -> Floats:
+        """How often the names use each of those words."""
+        word, own = self._vocabulary.find_hashes(word_keys)
+        return np.bincount(word, self._word_counts[own], len(word_keys)).astype(float)
 
 
 def _surface_arrays(texts: Sequence[str], phrases: Phrases) -> Arrays:

@@ -35,7 +35,7 @@ _REGISTRY_NUMBER = re.compile(r"\d+(?:[-.]\d+){2,}")  # CAS and EC numbers do na
 # Features that are also given as their distance from the text's best candidate.
 _RELATIVE = (
     *("projection.cosine", "meaning.cosine", "meaning.both", "meaning.concept", "words.both", "spelling.ratio"),
-    *("prior.names", "keys.label", "keys.typed"),
+    *("prior.names", "keys.label", "keys.typed", "spelling.mended"),
 )
 # Features that are also given for the seen texts alone.
 _OF_SEEN = ("meaning.cosine", "meaning.both", "meaning.name_covered", "meaning.heads", "spelling.ratio")
@@ -124,6 +124,7 @@ class Matcher:
         pairs, kind = compare(queries, text, self.lexicon, name), self._index.name_kind[name]
         pairs["keys.label"] = (kind == 0) * pairs["words.both"]
         pairs["keys.exact_synonym"] = (kind <= NAME_KINDS.index("EXACT")) * pairs["words.both"]
+        pairs["words.label_clashes"] = (kind == 0) & (pairs["words.compatible"] == 0)
         concept = self._index.name_concept[name]
         starts = run_starts(text, concept)
         best = np.maximum.reduceat(np.array(list(pairs.values()), np.float32), np.flatnonzero(starts), axis=1)
@@ -147,7 +148,7 @@ class Matcher:
 
     def _of_texts(self, queries: Queries) -> Features:
         phrases, (size, capitals) = queries.phrases, queries.shapes.T.astype(np.float32)
-        uses = self.lexicon.uses(queries)[phrases.words]
+        uses = self.lexicon.uses(queries.word_keys)[phrases.words]
         return {
             "text.words": np.log1p(phrases.sizes),
             "text.characters": np.log1p(size),
@@ -178,8 +179,13 @@ def _add_seen(listing: Listing, queries: Queries, memory: Memory, seen: Hits) ->
 
 
 def _admissible(listing: Listing, queries: Queries) -> Bools:
-    """No name that contradicts the text; and a symbol that is a name as typed is not that name in another case."""
-    typed = listing.features["keys.typed"] > 0
+    """No concept whose label or every name contradicts the text, unless the text is its name too.
+
+    And a symbol that is a name as typed is not that name in another case.
+    """
+    features = listing.features
+    typed = features["keys.typed"] > 0
+    clash = (features.pop("words.label_clashes") > 0) & (features["keys.same_words"] == 0)
     symbol = (queries.shapes[:, 0] <= MAX_SYMBOL) & (np.bincount(listing.text, typed, len(queries.texts)) > 0)
-    admissible: Bools = (listing.features["words.compatible"] > 0) & (typed | ~symbol[listing.text])
+    admissible: Bools = (features["words.compatible"] > 0) & ~clash & (typed | ~symbol[listing.text])
     return admissible

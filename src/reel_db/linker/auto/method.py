@@ -17,7 +17,7 @@ from reel_db.linker.index import Index
 from reel_db.linker.method import Candidates, Model, Surfaces
 
 # In cross-validation on BC5CDR's diseases, 95% of the links from here up are right, for under 4 points of top-1.
-MIN_SCORE = 0.62
+MIN_SCORE = 0.6
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
 

@@ -1,5 +1,6 @@
 """Many names or mentions in normal form, as arrays over their distinct words."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain
@@ -14,6 +15,9 @@ from reel_db.linker.normalise import END, STOP_WORDS, stem, tokenise
 _AFTER_HEAD = (STOP_WORDS - {"and", "or", "the", "type"}) | {"at", "without", "under", "after", "during", "due", "who"}
 _PARTICIPLES = ("ed", "ing", "grown", "taken", "found", "born", "made", "kept", "caught")
 _SPELT_MARKS = frozenset({"alpha", "beta", "gamma", "delta", "dl", "cis", "tran"})  # "trans", stemmed
+# Here one letter makes another compound: methyl and ethyl, sulfate and sulfite, amine and amide.
+# The normal form has dropped the o of "chloroethyl", so that of "chloromethyl" goes too.
+_AFFIX = re.compile(r"(?:o?m){0,2}eth(?=[aeoy])|(?<=..)(?:[aeiyo]ne|[aoy]l|[ai]te|ide|[ao]se)$")
 
 
 class _Numbering(dict[str, int]):
@@ -50,6 +54,11 @@ class Phrases:
     @cached_property
     def word_keys(self) -> NDArray[np.uint64]:
         return hashes(self.vocabulary)
+
+    @cached_property
+    def root_keys(self) -> NDArray[np.uint64]:
+        """Equal for words that differ only in a chemical affix."""
+        return hashes([_AFFIX.sub("*", word) for word in self.vocabulary])
 
     @cached_property
     def running_keys(self) -> NDArray[np.uint64]:

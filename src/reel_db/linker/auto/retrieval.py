@@ -43,6 +43,8 @@ class Retriever:
             spelt = [queries.phrases.joined[row] for row in rows.tolist()]
             row, name = lexicon.grams.search(spelt, BY_SPELLING, self._usable)
             hits.append((rows[row], name))
+            text, name = self._within_branch(lexicon.respelt(queries))
+            hits.append((text[unmatched := np.isin(text, rows)], name[unmatched]))
         if Part.MEANING in self._parts:
             row, name = lexicon.meanings.search(aims[rows], BY_MEANING, self._usable)
             hits.append((rows[row], name))

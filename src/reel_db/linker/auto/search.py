@@ -8,13 +8,14 @@ import numpy as np
 from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts
 from reel_db.linker.auto.vectors import UNIT, Units, grams, sums
 
-GRAM_SIZE = 4
+GRAM_SIZE = 6
 # A query reads the lists of its rarest n-grams, up to this many entries. No longer list is kept.
 POSTINGS = 1000
-# Names are clustered, BRANCHES ways at a time, until no leaf has more than LEAF; a query reads its PROBES nearest.
+# Names are clustered, BRANCHES ways at a time, until no leaf has more than LEAF.
 BRANCHES = 32
 LEAF = 128
-PROBES = 8
+# A query reads the nearest hundredth of the leaves, but at least and at most this many.
+MIN_PROBES, MAX_PROBES = 8, 32
 _ROUNDS = 4  # of k-means, on a sample of this many vectors for each centre:
 _SAMPLE = 64
 
@@ -102,7 +103,8 @@ class VectorSearch:
 
     def search(self, queries: Units, count: int, usable: Bools | None) -> tuple[Ints, Ints]:
         """The names nearest to each query among its nearest leaves, as (query, name)."""
-        floats, probes = queries.astype(np.float32), min(PROBES, len(self._centres))
+        floats, leaves = queries.astype(np.float32), len(self._centres)
+        probes = min(max(leaves // 100, MIN_PROBES), MAX_PROBES, leaves)
         members, offsets = self._leaves.values, self._leaves.offsets
         nearness = floats @ self._centres.T
         if usable is not None and len(members):
