@@ -147,7 +147,8 @@ def long_runs(folder: Path) -> Iterator[tuple[str, ...]]:
         write_documents(varied(CHEBI, documents), folder / "many.jsonl")
         for way, arguments in ways.items():
             cost = command("link", folder / "many.jsonl", "-o", os.devnull, "--format", "jsonl", *arguments)
-            yield f"{documents:,}", way, f"{cost.seconds:.1f}", f"{cost.megabytes:,.0f}"
+            megabytes = "" if "--jobs" in arguments else f"{cost.megabytes:,.0f}"  # which leaves out the workers
+            yield f"{documents:,}", way, f"{cost.seconds:.1f}", megabytes
 
 
 def main() -> None:
