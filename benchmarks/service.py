@@ -99,8 +99,10 @@ def linking(seconds: float) -> Iterator[tuple[object, ...]]:
         with serving() as url:
             with connect(url) as connection:
                 alone = [call(connection, "/link", document) for document in documents]
-            yield row("`/link`, stored", alone)
+            yield row("`/link`, stored, Neo4j just started", alone)
             yield row(f"`/link`, stored, {CLIENTS} clients for {seconds:.0f} s", crowd(url, documents, alone, seconds))
+        with serving() as url, connect(url) as connection:
+            yield row("`/link`, stored", [call(connection, "/link", d | {"id": f"warm-{d['id']}"}) for d in documents])
         with serving() as url, connect(url) as connection:
             yield row("`/annotate`, stored", [call(connection, "/annotate", d["text"]) for d in documents])
 

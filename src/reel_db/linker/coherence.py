@@ -71,14 +71,16 @@ def python_coherence(nodes: Nodes, edges: Edges) -> Floats:
     if not len(edges.start):
         return coherence
     linked, adjacency = _adjacency(edges)
-    everyone = np.arange(len(linked))
-    transition = sparse.diags_array(1 / np.diff(adjacency.indptr)) @ adjacency
+    size, total = len(linked), np.ones(len(linked))
+    adjacency.data /= np.diff(adjacency.indptr)[adjacency.indices]  # now the transpose of P
     mention = np.unique(nodes.mention[linked], return_inverse=True)[1]
-    own = sparse.csr_array((np.ones(len(linked)), (mention, everyone)))
-    mask, total = own, np.ones(len(linked))
+    walks = sparse.csr_array((total, mention, np.arange(size + 1)))  # at each node, from each mention
     for step in range(1, STEPS + 1):
-        total, own = total @ transition, own @ transition
-        coherence[linked] += (1 - DAMPING) * DAMPING**step * (total - own.multiply(mask).sum(axis=0))
+        total, walks = adjacency @ total, adjacency @ walks
+        # On the bare arrays, since each of SciPy's operations costs one abstract a tenth of a millisecond.
+        node = np.repeat(np.arange(size), np.diff(walks.indptr))
+        own = np.bincount(node, walks.data * (walks.indices == mention[node]), size)
+        coherence[linked] += (1 - DAMPING) * DAMPING**step * (total - own)
     return np.abs(coherence.round(DECIMALS))
 
 
