@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh3_64_hexdigest
 
-from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, blocks, distinct, hashes
+from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, blocks, distinct, hashes, matches
 
 DIMENSIONS = 192
 GRAM_SIZES = (3, 4, 5)
@@ -47,7 +47,7 @@ class WordVectors:
 
     def knows(self, keys: NDArray[np.uint64]) -> Bools:
         """Whether each word has a row of its own, as the common ones do."""
-        return _find(self.arrays["known"], keys)[1]
+        return np.bincount(matches(self.arrays["known"], keys)[0], minlength=len(keys)) > 0
 
     def embed(self, words: Sequence[str]) -> tuple[Units, Floats]:
         """Each word's direction and length."""
@@ -69,17 +69,11 @@ def pieces(words: Sequence[str], known: NDArray[np.uint64]) -> tuple[Floats, Int
         owners.append(owner)
         buckets.append(bucket)
     shares = np.bincount(np.concatenate(owners))[np.concatenate(owners)] ** -0.5
-    place, found = _find(known, hashes(words))
-    whole = np.flatnonzero(found)
+    whole, place = matches(known, hashes(words))
     weights = np.concatenate([shares, np.ones(len(whole))], dtype=np.float32)
-    where = (np.concatenate([*owners, whole]), np.concatenate([*buckets, place[whole] + (1 << BUCKET_BITS)]))
+    where = (np.concatenate([*owners, whole]), np.concatenate([*buckets, place + (1 << BUCKET_BITS)]))
     order = np.argsort(where[0], kind="stable")
     return (weights[order], where[1][order], np.searchsorted(where[0][order], np.arange(len(words) + 1)))
-
-
-def _find(known: NDArray[np.uint64], keys: NDArray[np.uint64]) -> tuple[Ints, Bools]:
-    place = np.searchsorted(known, keys) % len(known)
-    return place, known[place] == keys
 
 
 def grams(texts: Sequence[str], sizes: Sequence[int], bits: int) -> list[tuple[Ints, Ints]]:
