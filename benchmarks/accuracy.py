@@ -18,16 +18,17 @@ import numpy as np
 from benchmarks import datasets
 from benchmarks.harness import print_table
 from benchmarks.weights import fit_ranker, fold_of, index_in_memory, misspelt, open_index, thinned, training_splits
-from reel_db import methods
+from reel_db.data import Document, Mention
 from reel_db.evaluation import Gold, LinkScores, score_links
+from reel_db.index.concepts import Index, Indexes
+from reel_db.learning import corpus
+from reel_db.learning.model import Model
+from reel_db.linker import selection
 from reel_db.linker.auto import Auto
+from reel_db.linker.auto.training import fitting as auto
 from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights, default_weights
 from reel_db.linker.graph import LocalGraph
-from reel_db.linker.index import Index, Indexes
-from reel_db.linker.method import Model
 from reel_db.linker.pipeline import Linker
-from reel_db.model import Document, Mention
-from reel_db.training import auto, corpus
 
 REPORTED = ("cdr-disease", "ncbi", "cdr-chemical", "craft", "bb2016")
 # These have no public development split.
@@ -49,7 +50,7 @@ def link(
     weights: Weights | None = None,
     min_score: float | None = 0,
 ) -> list[Document]:
-    indexes, setup = Indexes([index]), methods.Setup("auto", [index], [model] if model else [], [])
+    indexes, setup = Indexes([index]), selection.Setup("auto", [index], [model] if model else [], [])
     linked = [replace(d, mentions=[replace(m, gold=None) for m in d.mentions], relations=[]) for d in documents]
     linker = Linker(indexes, LocalGraph(indexes), lambda *_: Auto(index, setup.allowed(index), model, weights))
     linker.link(linked, min_score)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import reel_db
 from benchmarks import datasets
+from reel_db.data import Document
 from reel_db.evaluation.rates import Rates, rates
 from reel_db.evaluation.spans import ALL
-from reel_db.model import Document
 
 SETS = ("cdr-disease", "cdr-chemical", "ncbi", "craft", "bb2016")
 FOLDS = 5

@@ -12,8 +12,8 @@ import reel_db
 from benchmarks import datasets, harness
 from reel_db.errors import require
 from reel_db.evaluation import Gold, score_links
-from reel_db.training.contes.validation import Setting
-from reel_db.training.contes_options import WORD_MODELS, ContesOptions
+from reel_db.linker.contes.options import WORD_MODELS, ContesOptions
+from reel_db.linker.contes.training.validation import Setting
 
 SET = "bb2016"
 CHEBI = "chebi/chebi_2024.DERIVED.obo.gz"

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from reel_db.data import Document, Mention
 from reel_db.documents import read_documents
 from reel_db.documents.mentions import spans_of
-from reel_db.model import Document, Mention
 
 
 @dataclass(frozen=True)

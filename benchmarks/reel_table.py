@@ -7,14 +7,14 @@ from tempfile import TemporaryDirectory
 
 import reel_db
 from benchmarks import datasets
-from reel_db import extraction
+from reel_db import relations as extraction
+from reel_db.data import Document, Relation
 from reel_db.evaluation import Gold, LinkScores, score_links
 from reel_db.evaluation.mistakes import write_table
 from reel_db.evaluation.run import CANDIDATES
-from reel_db.linker.index import Index
-from reel_db.linker.reel import LINK_MODES
+from reel_db.index.concepts import Index
+from reel_db.linker.reel.method import LINK_MODES
 from reel_db.loaders import read_relations
-from reel_db.model import Document, Relation
 
 # The paper's precision, recall and F1, in the order of LINK_MODES.
 PUBLISHED = {

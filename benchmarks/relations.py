@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import reel_db
 from benchmarks import datasets
 from reel_db.evaluation.rates import Rates, rates
-from reel_db.extraction.passages import Passage, passages
 from reel_db.identity import document_id
+from reel_db.relations.passages import Passage, passages
 
 Triples = set[tuple[str, str, str]]  # document, chemical, disease
 

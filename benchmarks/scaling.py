@@ -13,8 +13,8 @@ import reel_db
 from benchmarks import datasets
 from benchmarks.harness import command, print_table, scratch, timed
 from reel_db.api import ReelDB
+from reel_db.data import Document, Mention
 from reel_db.documents import read_documents, write_documents
-from reel_db.model import Document, Mention
 
 SET = "cdr-disease"
 USUAL = 500  # abstracts: one split of BC5CDR

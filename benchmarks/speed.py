@@ -17,10 +17,10 @@ import reel_db
 from benchmarks import datasets
 from benchmarks.harness import afresh, command, print_table, scratch, timed
 from reel_db import folders
+from reel_db.data import Document, Link, Mention
 from reel_db.documents import write_documents
 from reel_db.evaluation import Gold, score_links
-from reel_db.linker.index import Index
-from reel_db.model import Document, Link, Mention
+from reel_db.index.concepts import Index
 
 COPIES = 10
 # Opens what is opened lazily, with words that no corpus holds.

@@ -17,20 +17,22 @@ import numpy as np
 from benchmarks import datasets
 from reel_db.backends import Files
 from reel_db.backends.files import FileBackend
-from reel_db.encoder import Encoder
-from reel_db.linker.auto.network import Network
+from reel_db.data import Concept, Document, Mention, Ontology, OntologyInfo
+from reel_db.index.concepts import Index, Indexes
+from reel_db.learning import corpus
+from reel_db.learning.encoder import Encoder
+from reel_db.learning.network import Network
+from reel_db.learning.optimiser import Schedule, new_network
+from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.projection import Projection
-from reel_db.linker.auto.threads import one_blas_thread
+from reel_db.linker.auto.training import fitting as auto
+from reel_db.linker.auto.training import vectors as auto_vectors
+from reel_db.linker.auto.training.examples import TrainingSet
+from reel_db.linker.auto.training.projection import fit_projection
 from reel_db.linker.auto.vectors import WordVectors
 from reel_db.linker.auto.weights import ALL_PARTS, RANKER_FILE, VECTORS_FILE, Part, Weights
 from reel_db.linker.graph import LocalGraph
-from reel_db.linker.index import Index, Indexes
 from reel_db.loaders import read_ontology
-from reel_db.model import Concept, Document, Mention, Ontology, OntologyInfo
-from reel_db.training import auto, auto_vectors, corpus
-from reel_db.training.auto_lessons import Lesson
-from reel_db.training.auto_network import Schedule, new_network
-from reel_db.training.auto_projection import fit_projection
 
 # Ontologies that lend some of their synonyms as mentions, so that the ranker also meets names that no corpus shaped.
 THINNED = ("other/doid_2016-09.obo.gz", "other/cl_craft.obo.gz")
@@ -65,8 +67,8 @@ def index_in_memory(ontology: Ontology) -> Index:
     return Index(info, lambda _, build: build(), lambda: ontology)
 
 
-def lesson(index: Index, documents: Sequence[Document], weight: float = 1.0) -> Lesson:
-    return Lesson(index, LocalGraph(Indexes([index])), documents, weight=weight)
+def lesson(index: Index, documents: Sequence[Document], weight: float = 1.0) -> TrainingSet:
+    return TrainingSet(index, LocalGraph(Indexes([index])), documents, weight=weight)
 
 
 @cache
@@ -82,7 +84,7 @@ def thinned(vocabulary: str, share: float) -> tuple[Ontology, list[Document]]:
 
 
 @cache
-def near_misses() -> tuple[Lesson, Lesson]:
+def near_misses() -> tuple[TrainingSet, TrainingSet]:
     """Chemicals that the vocabulary lacks, many spelt much like one that it has; and misspelt ones that it has."""
     ontology = read_ontology(datasets.vocabulary("cdr-chemical"))
     random.Random(1).shuffle(ontology.concepts)
@@ -114,7 +116,7 @@ def fit_vectors(encoder: Encoder) -> WordVectors:
     ontologies = [read_ontology(datasets.data_folder() / "vocab" / name) for name in names]
     ontologies += [thinned(name, THINNED_SHARE)[0] for name in THINNED]
     prose = dict.fromkeys(document.text for documents in training_splits().values() for document in documents)
-    student = auto_vectors.Student(ontologies, list(prose), encoder)
+    student = auto_vectors.VectorTable(ontologies, list(prose), encoder)
     student.refine([auto_vectors.ontology_pairs(ontology) for ontology in ontologies])
     return student.vectors()
 
@@ -151,7 +153,7 @@ def fold_of(document: Document, folds: int = FOLDS) -> int:
     return int(_source(document)) % folds
 
 
-def _fold_lessons(name: str, sets: dict[str, Lesson], fold: int) -> Iterator[Lesson]:
+def _fold_lessons(name: str, sets: dict[str, TrainingSet], fold: int) -> Iterator[TrainingSet]:
     whole = sets[name]
     documents, rest = auto.split(whole.documents, list(map(fold_of, whole.documents)), fold)
     plain = replace(whole, documents=documents)

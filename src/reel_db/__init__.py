@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from reel_db.data import Concept, Document, Link, Mention, Relation
 from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError
-from reel_db.model import Concept, Document, Link, Mention, Relation
+from reel_db.linker.contes.options import ContesOptions
 from reel_db.options import FilePath, LinkOptions, several
-from reel_db.training.contes_options import ContesOptions
 
 if TYPE_CHECKING:
     from reel_db.api import ReelDB

@@ -5,7 +5,7 @@ import re
 import msgspec
 import xxhash
 
-from reel_db.model import Document, Ontology, OntologyInfo
+from reel_db.data import Document, Ontology, OntologyInfo
 
 _BARE_MESH = re.compile(r"[CD]\d{6}(\d{3})?", re.IGNORECASE)
 _PREFIXED = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/)?([A-Za-z]+)[_:](\S+)")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import reel_db
+from reel_db.data import Document, Mention
 from reel_db.errors import require
-from reel_db.model import Document, Mention
 
 if TYPE_CHECKING:
     from spacy.language import Language

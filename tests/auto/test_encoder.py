@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from reel_db.encoder import FOLDER_SETTING, Encoder
 from reel_db.errors import InputError, ReelError
+from reel_db.learning.encoder import FOLDER_SETTING, Encoder
 
 
 def test_meaning_is_near_and_a_vector_does_not_depend_on_its_batch():

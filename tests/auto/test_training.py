@@ -6,10 +6,10 @@ from auto import vocabularies
 from auto.vocabularies import labelled
 
 import reel_db
+from reel_db.data import Document, Mention
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention
-from reel_db.training import auto_lessons
-from reel_db.training.model_file import read_model, write_model
+from reel_db.learning.model_file import read_model, write_model
+from reel_db.linker.auto.training import examples as auto_lessons
 
 
 @pytest.fixture
@@ -71,14 +71,14 @@ def test_no_document_meets_its_own_labels_while_the_ranker_is_fitted(train, monk
         d | {"mentions": [*d["mentions"], {"text": f"only {d['id']}", "gold": ["T:cough"]}]}
         for d in vocabularies.corpus()
     ]
-    original, checked = auto_lessons.Lesson.context_lists, []
+    original, checked = auto_lessons.TrainingSet.context_lists, []
 
     def spy(lesson, weights):
         remembered = {text for text, _, _ in lesson.model.settings["seen"]}
         checked.extend(f"only {document.id}" in remembered for document in lesson.documents)
         return original(lesson, weights)
 
-    monkeypatch.setattr(auto_lessons.Lesson, "context_lists", spy)
+    monkeypatch.setattr(auto_lessons.TrainingSet, "context_lists", spy)
     train(documents + documents[:9])
     assert len(checked) >= len(documents)
     assert not any(checked)

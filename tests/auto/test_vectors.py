@@ -1,9 +1,9 @@
 import numpy as np
 
+from reel_db.data import Concept, Ontology, Synonym
 from reel_db.linker.auto.lexicon import Queries
+from reel_db.linker.auto.training import vectors as auto_vectors
 from reel_db.linker.auto.vectors import UNIT
-from reel_db.model import Concept, Ontology, Synonym
-from reel_db.training import auto_vectors
 
 TOPICS = [["cheese", "yoghurt"], ["river", "lake"], ["kidney"], ["renal"], ["liver"], ["hepatic"]]
 
@@ -29,7 +29,7 @@ def test_the_vectors_learn_from_the_encoder_and_then_from_synonyms(monkeypatch):
         monkeypatch.setattr(auto_vectors, name, value)
     concepts = [Concept("1", "kidney", (Synonym("renal"),)), Concept("2", "liver", (Synonym("hepatic"),))]
     ontology = Ontology("organs", concepts)
-    student = auto_vectors.Student([ontology], [], Teacher())
+    student = auto_vectors.VectorTable([ontology], [], Teacher())
     assert cosine(student, "cheeses", "yoghurt") > 0.8
     assert cosine(student, "cheese", "lake") < 0.2
     before = cosine(student, "kidney", "renal") - cosine(student, "kidney", "hepatic")

@@ -6,7 +6,7 @@ from support import DOC, MINI, cypher, run, write_jsonl
 
 import reel_db
 from reel_db.cli.output import print_links
-from reel_db.methods import DEFAULT_METHOD
+from reel_db.linker.selection import DEFAULT_METHOD
 
 LINKS = "MATCH (:Document)-[:HAS_MENTION]->(m:Mention)-[:LINKED_TO]->(c:Concept) RETURN m.name, c.id ORDER BY m.start"
 IN_PROCESS = ("--ontology-file", MINI)

@@ -6,7 +6,7 @@ import pytest
 from support import MINI, write_obo
 
 import reel_db
-from reel_db.training.model_file import read_model, write_model
+from reel_db.learning.model_file import read_model, write_model
 
 CORPUS = [{"id": "1", "mentions": [{"text": "Valium", "gold": ["MINI:5"]}, {"text": "tea", "gold": ["GONE:1"]}]}]
 

@@ -1,7 +1,7 @@
 """A small ontology of habitats, and a way to train and link on it."""
 
 import reel_db
-from reel_db.training.contes_options import ContesOptions
+from reel_db.linker.contes.options import ContesOptions
 
 # Label: (parents, synonyms). A concept's id is its place here.
 HABITATS = {

@@ -10,7 +10,7 @@ from contes.habitats import ID, annotated
 import reel_db
 from benchmarks import datasets
 from reel_db.evaluation import Gold, score_links
-from reel_db.training.contes_options import ContesOptions
+from reel_db.linker.contes.options import ContesOptions
 
 # Runs the command as if the extra were not installed.
 WITHOUT_EXTRA = "import sys; sys.modules.update(gensim=None, sklearn=None); from reel_db.cli import main; main()"

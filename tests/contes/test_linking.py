@@ -9,9 +9,9 @@ from contes.habitats import HABITATS, ID, NEAR, Lab, annotated, obo
 from huggingface_hub import hf_hub_download
 
 from reel_db import InputError
-from reel_db.encoder import DEFAULT_ENCODER
+from reel_db.learning.encoder import DEFAULT_ENCODER
+from reel_db.learning.model_file import read_model, write_model
 from reel_db.linker.contes.terms import head_of
-from reel_db.training.model_file import read_model, write_model
 
 CORPUS = [("blorp", "water"), ("raw beef", "meat"), ("cheddar with marine", "cheese")]
 

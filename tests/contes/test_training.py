@@ -8,8 +8,8 @@ from scipy import sparse
 from reel_db import InputError
 from reel_db.documents import from_json
 from reel_db.evaluation import Gold, score_links
-from reel_db.training.contes import node2vec, reduction
-from reel_db.training.contes_options import ContesOptions
+from reel_db.linker.contes.options import ContesOptions
+from reel_db.linker.contes.training import node2vec, reduction
 
 PAIRS = [(f"{first} {word}", label) for first in ("raw", "blorp", "marine", "food") for word, label in NEAR.items()]
 PAIRS += [("raw blorp", "water"), ("yogurt", "dairy product"), ("raw yogurt", "milk"), ("blorp", "host")]

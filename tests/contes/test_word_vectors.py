@@ -10,8 +10,8 @@ from gensim.models import FastText, KeyedVectors
 from gensim.models.fasttext import save_facebook_model
 
 from reel_db import InputError
+from reel_db.linker.contes.training import word_vectors
 from reel_db.linker.contes.words import TabledWords
-from reel_db.training.contes import word_vectors
 
 
 @pytest.fixture

@@ -2,12 +2,12 @@ import neo4j
 import pytest
 from cypher.graph_kit import CHEMICALS, DISEASES, load
 
-from reel_db.cypher import Store
+from reel_db.cypher.schema import open_graph
 
 
 @pytest.fixture
 def empty_store(clean_neo4j):
-    with Store(clean_neo4j.uri, clean_neo4j.username, clean_neo4j.password, clean_neo4j.database) as store:
+    with open_graph(clean_neo4j.uri, clean_neo4j.username, clean_neo4j.password, clean_neo4j.database) as store:
         yield store
 
 

@@ -1,7 +1,10 @@
 """Small ontologies and documents for the graph's tests."""
 
+from reel_db.cypher.documents import stored_documents
+from reel_db.cypher.ontologies import load_ontology
+from reel_db.cypher.writing import store_documents
+from reel_db.data import Concept, ConceptKey, Document, Link, Mention, Ontology, Synonym
 from reel_db.identity import describe
-from reel_db.model import Concept, ConceptKey, Document, Link, Mention, Ontology, Synonym
 
 TEXT = "Aspirin eased the fever and the headache."
 DISEASES = [
@@ -18,7 +21,7 @@ NAMES = {concept.id: concept.name for concept in DISEASES + CHEMICALS}
 
 def load(store, name, concepts, replace=False, version=""):
     ontology = Ontology(name, sorted(concepts, key=lambda concept: concept.id), version)
-    return store.load(ontology, describe(ontology), replace)
+    return load_ontology(store, ontology, describe(ontology), replace)
 
 
 def key(concept_id):
@@ -37,10 +40,10 @@ def document(*mentions, id="1", text=TEXT, origin="/a.json"):
 
 
 def write(store, *documents, ontologies=("diseases",), method="reel", replace=False):
-    return store.write(list(documents), list(ontologies), method, replace)
+    return store_documents(store, list(documents), list(ontologies), method, replace)
 
 
 def links(store, document_id="1"):
     """Each stored mention's text and concept ids, in order."""
-    [stored] = store.documents([document_id])
+    [stored] = stored_documents(store, [document_id])
     return [(m.text, *(link.id for link in m.links)) for m in stored.mentions]

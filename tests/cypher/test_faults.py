@@ -13,10 +13,14 @@ from contextlib import closing
 import pytest
 from cypher.graph_kit import DISEASES, document, key, links, load, mention, write
 
-from reel_db.cypher import Store, ontologies, schema
+from reel_db.cypher import ontologies, schema
+from reel_db.cypher.concepts import read_catalog
 from reel_db.cypher.connection import Connection
+from reel_db.cypher.curation import curate
+from reel_db.cypher.ontologies import drop_ontology
+from reel_db.cypher.schema import open_graph
+from reel_db.data import Concept
 from reel_db.errors import ConflictError, ServerError
-from reel_db.model import Concept
 from reel_db.server import java, lifecycle
 
 RENUMBERED = [Concept("D:1", "headache"), Concept("D:2", "fever", parents=("D:1",)), Concept("D:4", "gout")]
@@ -29,7 +33,9 @@ connection.exclusively("the ontology 'diseases'", lambda: print("held", flush=Tr
 
 
 def connect(address, **changed):
-    return Store(**{name: getattr(address, name) for name in ("uri", "username", "password", "database")} | changed)
+    return open_graph(
+        **{name: getattr(address, name) for name in ("uri", "username", "password", "database")} | changed
+    )
 
 
 @pytest.mark.parametrize(
@@ -86,7 +92,9 @@ def interrupted(job, after, monkeypatch):
 @pytest.mark.parametrize("command", ["load", "drop"])
 def test_the_same_command_finishes_a_job_stopped_at_any_point(store, query, monkeypatch, command):
     def job():
-        return load(store, "diseases", RENUMBERED, replace=True) if command == "load" else store.drop("diseases")
+        return (
+            load(store, "diseases", RENUMBERED, replace=True) if command == "load" else drop_ontology(store, "diseases")
+        )
 
     def snapshot():
         return query(
@@ -99,10 +107,10 @@ def test_the_same_command_finishes_a_job_stopped_at_any_point(store, query, monk
         query("MATCH (n:Concept|Ontology|Document|Mention) DETACH DELETE n")
         load(store, "diseases", DISEASES)
         write(store, document(mention("fever", "D:1"), mention("headache", "D:2")))
-        store.curate("1", mention("headache"), [key("D:4")])
+        curate(store, "1", mention("headache"), [key("D:4")])
         if not interrupted(job, step, monkeypatch):
             break
-        assert (store.catalog().ontologies, store.catalog().unfinished) == ([], ["diseases"])
+        assert (read_catalog(store).ontologies, read_catalog(store).unfinished) == ([], ["diseases"])
         with pytest.raises(ConflictError):
             write(store, document(id="2"))
         job()

@@ -4,8 +4,8 @@ import pytest
 from support import write_obo
 
 import reel_db
-from reel_db.cypher import Store
-from reel_db.model import Relation
+from reel_db.cypher import relations
+from reel_db.data import Relation
 
 OLD = {"T:1": "soil", "T:2": "cheese", "T:3": ("milk", "alt_id: T:4"), "T:5": "lake", "T:6": "gut"}
 NEW = {"T:1": "gut", "T:2": "soil", "T:3": "cheese", "T:4": "sea", "T:5": "lung", "T:7": "milk"}
@@ -41,7 +41,7 @@ def test_an_ontology_is_not_ready_before_it_has_its_relations(db, query, tmp_pat
         raise KeyboardInterrupt
 
     db.add_relations(PAIRS, "table")
-    monkeypatch.setattr(Store, "set_related", interrupt)
+    monkeypatch.setattr(relations, "set_related", interrupt)
     with pytest.raises(KeyboardInterrupt):
         db.load(tmp_path / "old.obo", "second")
     assert [info.name for info in db.ontologies()] == ["habitats"]

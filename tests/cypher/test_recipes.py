@@ -7,6 +7,8 @@ import pytest
 from cypher.graph_kit import document, key, mention, write
 
 from reel_db.cypher import recipes
+from reel_db.cypher.curation import curate
+from reel_db.cypher.documents import examples
 
 PAGE = (Path(__file__).parents[2] / "docs" / "graph.md").read_text(encoding="utf-8")
 
@@ -18,7 +20,7 @@ def blocks(language):
 @pytest.fixture
 def linked(store):
     write(store, document(mention("fever", "D:1"), mention("headache", "D:2")))
-    store.curate("1", mention("headache"), [key("D:3")])
+    curate(store, "1", mention("headache"), [key("D:3")])
 
 
 def test_the_pages_queries_find_something(linked, query):
@@ -33,7 +35,7 @@ def test_the_pages_programs_print_the_links(linked, block, capsys):
 
 @pytest.mark.parametrize("name", ["1", "it's \"}) //\n`", "a\\b\\", "\\u0022 \\\\u0041", "α\U0001d400\x1b"])
 def test_ready_queries_keep_any_id_as_text(store, query, name):
-    assert store.examples() is None
+    assert examples(store) is None
     write(store, document(mention("fever", "D:1"), id=name))
-    assert all(query(ready) for ready in recipes.ready_queries(*store.examples()).values())
+    assert all(query(ready) for ready in recipes.ready_queries(*examples(store)).values())
     assert query(recipes.documents_under(key("D:0")))[0][0].end_node["id"] == name

@@ -6,9 +6,12 @@ from dataclasses import replace
 import pytest
 from cypher.graph_kit import DISEASES, TEXT, document, key, links, load, mention, write
 
+from reel_db.cypher.curation import curate
+from reel_db.cypher.documents import document_summaries, examples, stored_documents
+from reel_db.cypher.ontologies import drop_ontology
+from reel_db.data import Concept, Mention
 from reel_db.errors import ConflictError, NotFoundError
 from reel_db.identity import document_id
-from reel_db.model import Concept, Mention
 
 EDITED = TEXT + " No cough."
 COUNTS = "RETURN COUNT { (:Document) }, COUNT { (:Mention) }, COUNT { ()-[:LINKED_TO]->() }"
@@ -27,7 +30,7 @@ def test_documents_come_back_in_text_order(store):
     composite.links = mention("", "D:2", "D:1").links
     mentions = [mention("Aspirin", id=7), composite, mention("NA", "D:4"), mention("1e5")]
     write(store, document(*mentions[1:], mentions[0]))
-    assert [stored.mentions for stored in store.documents()] == [mentions]
+    assert [stored.mentions for stored in stored_documents(store)] == [mentions]
 
 
 def test_a_mention_is_known_by_its_place_not_the_callers_id(store, query):
@@ -44,7 +47,7 @@ def test_without_offsets_a_mention_is_known_by_its_occurrence(store):
         return document(*(mention("pain", concept_id) for concept_id in ids), text="")
 
     write(store, listed("D:2", "D:2"))
-    store.curate("1", Mention("pain"), [key("D:3")], occurrence=1)
+    curate(store, "1", Mention("pain"), [key("D:3")], occurrence=1)
     write(store, listed("D:1", "D:1"))
     assert links(store) == [("pain", "D:1"), ("pain", "D:3")]
 
@@ -96,7 +99,7 @@ def test_an_edit_from_the_same_file_replaces_the_old(store, query):
     write(store, document(mention("fever", "D:1"), mention("Aspirin", "C:1")), ontologies=["chemicals", "diseases"])
     assert write(store, document(mention("cough", "D:4", within=EDITED), text=EDITED)) == []
     assert links(store) == [("cough", "D:4")]
-    assert next(store.documents()).text == EDITED
+    assert next(stored_documents(store)).text == EDITED
     assert query(COUNTS) == [[1, 1, 1]]
 
 
@@ -114,7 +117,7 @@ def test_other_content_from_elsewhere_is_refused_and_the_rest_written(store, fir
 
 def test_an_edit_keeps_decisions_or_is_refused(store):
     write(store, document(mention("pain", "D:2"), text=""))
-    store.curate("1", Mention("pain"), [key("D:3")])
+    curate(store, "1", Mention("pain"), [key("D:3")])
     assert write(store, document(mention("cough", "D:4"), mention("pain", "D:2"), text="")) == []
     assert links(store) == [("cough", "D:4"), ("pain", "D:3")]
     [refusal] = write(store, document(mention("cough", "D:4"), text=""))
@@ -126,7 +129,7 @@ def test_an_edit_keeps_decisions_or_is_refused(store):
 def test_a_document_without_id_gets_one_from_its_content(store):
     first, second = document(mention("fever", "D:1"), id=None), document(id=None, text="Other.")
     write(store, first, second, replace(first))
-    assert {stored.id for stored in store.documents()} == {document_id(first), document_id(second)}
+    assert {stored.id for stored in stored_documents(store)} == {document_id(first), document_id(second)}
 
 
 def test_the_same_document_twice_in_a_batch(store, query):
@@ -137,7 +140,7 @@ def test_the_same_document_twice_in_a_batch(store, query):
 
 def test_an_id_too_long_for_the_index_is_refused_alone(store):
     assert [refusal.position for refusal in write(store, document(id="x" * 9000), document())] == [0]
-    assert [stored.id for stored in store.documents()] == ["1"]
+    assert [stored.id for stored in stored_documents(store)] == ["1"]
 
 
 @pytest.mark.parametrize("stored_before", [False, True])
@@ -153,7 +156,7 @@ def test_links_found_before_a_reload_never_land_on_another_concept(store, query,
 
 def test_linking_again_after_a_drop_and_load_restores_the_links(store):
     write(store, document(mention("fever", "D:1")))
-    store.drop("diseases")
+    drop_ontology(store, "diseases")
     load(store, "diseases", DISEASES)
     write(store, document(mention("fever", "D:1")))
     assert links(store) == [("fever", "D:1")]
@@ -185,10 +188,10 @@ def test_concurrent_writers_neither_deadlock_nor_duplicate(store, query):
 def test_paging(store):
     ids = [f"{n:03}" for n in range(260)]
     write(store, *(document(mention("fever", "D:1"), mention("eased"), id=name) for name in ids))
-    assert [stored.id for stored in store.documents()] == ids
-    assert [stored.id for stored in store.documents(["007", "003"])] == ["007", "003"]
+    assert [stored.id for stored in stored_documents(store)] == ids
+    assert [stored.id for stored in stored_documents(store, ["007", "003"])] == ["007", "003"]
     with pytest.raises(NotFoundError, match="missing"):
-        list(store.documents(["007", "missing"]))
-    assert store.document_summaries(after="004", limit=1) == [("005", TEXT, 2, 1, 0)]
-    assert [summary.id for summary in store.document_summaries(offset=258)] == ["258", "259"]
-    assert store.examples() == ("000", key("D:1"))
+        list(stored_documents(store, ["007", "missing"]))
+    assert document_summaries(store, after="004", limit=1) == [("005", TEXT, 2, 1, 0)]
+    assert [summary.id for summary in document_summaries(store, offset=258)] == ["258", "259"]
+    assert examples(store) == ("000", key("D:1"))

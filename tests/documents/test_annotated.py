@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from reel_db.data import Link, Mention, Relation
 from reel_db.documents import from_json, read_documents, write_documents
 from reel_db.errors import InputError
-from reel_db.model import Link, Mention, Relation
 
 TEXT = "Lithium's toll. Heart and lung disease, ataxia."
 HEART = Link("MESH:D006331", "Heart Diseases", "medic", 0.9)

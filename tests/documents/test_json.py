@@ -4,9 +4,9 @@ import pickle
 import numpy as np
 import pytest
 
+from reel_db.data import Link, Relation
 from reel_db.documents import from_json, read_documents, to_json, write_documents
 from reel_db.errors import InputError
-from reel_db.model import Link, Relation
 
 DELIRIUM = Link("MESH:D003693", "Delirium", "medic", 0.99)
 DOCUMENT = {

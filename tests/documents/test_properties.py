@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reel_db.data import Document, Link, Mention, Relation
 from reel_db.documents import read_documents, write_documents
 from reel_db.documents.mentions import misplaced, place
 from reel_db.errors import InputError
-from reel_db.model import Document, Link, Mention, Relation
 
 WHOLE = ["json", "jsonl", "bioc-xml", "bioc-json", "brat", "bionlp", "pubtator"]
 TABLES = ["csv", "tsv"]

@@ -4,9 +4,9 @@ import csv
 
 import pytest
 
+from reel_db.data import Link, Mention
 from reel_db.documents import from_json, read_documents, write_documents
 from reel_db.errors import InputError
-from reel_db.model import Link, Mention
 
 ASPIRIN = Link("CHEBI:15365", "acetylsalicylic acid", "chebi", 0.5)
 

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from support import COMMAND, write_jsonl, write_obo
 
 import reel_db
+from reel_db.data import Relation
 from reel_db.documents import write_documents
-from reel_db.model import Relation
 
 KINDS = ("load", "release", "renumber", "link", "drop")
 NAME = "things"

@@ -11,8 +11,8 @@ from faults.jobs import NAME, name_of, only_error, ontology, start
 from support import COMMAND, DOC, MINI, run, write_jsonl
 
 import reel_db
+from reel_db.data import Relation
 from reel_db.files import replacing
-from reel_db.model import Relation
 
 IN_PROCESS = ("--ontology-file", MINI, "--method", "reel")
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX's limits and pipes")

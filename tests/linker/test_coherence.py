@@ -4,7 +4,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from reel_db.cypher import Store
+from reel_db.cypher.gds import page_rank
+from reel_db.cypher.schema import open_graph
 from reel_db.linker.coherence import Nodes, disambiguation_graph, python_coherence, server_coherence
 from reel_db.linker.graph import EdgeKind, Edges
 
@@ -57,8 +58,8 @@ def test_coherence_follows_the_formula(seed, kinds):
 def test_gds_and_python_agree(neo4j_address):
     nodes, graph = random_batch(0, documents=200)
     edges = disambiguation_graph(nodes, graph, ALL_KINDS)
-    with Store(neo4j_address.uri, neo4j_address.username, neo4j_address.password) as store:
-        in_gds = partial(server_coherence, store.page_rank)
+    with open_graph(neo4j_address.uri, neo4j_address.username, neo4j_address.password) as store:
+        in_gds = partial(server_coherence, partial(page_rank, store))
         assert in_gds(nodes, edges).any()
         np.testing.assert_allclose(in_gds(nodes, edges), python_coherence(nodes, edges), rtol=0, atol=1e-9)
         assert not in_gds(nodes, Edges.join([])).any()

@@ -3,12 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reel_db import cache
+from reel_db.arrays import HashTable, Strings
+from reel_db.data import Concept, Ontology
 from reel_db.identity import describe
-from reel_db.linker import hierarchy
-from reel_db.linker.arrays import Strings, Table
-from reel_db.linker.index import Index
-from reel_db.model import Concept, Ontology
+from reel_db.index import cache, hierarchy
+from reel_db.index.concepts import Index
 
 
 def index_of(*concepts, shelf=lambda _, build: build()):
@@ -20,7 +19,7 @@ def index_of(*concepts, shelf=lambda _, build: build()):
 @given(st.lists(st.text(max_size=3)))
 def test_strings_and_tables_give_back_what_was_packed(texts):
     assert Strings(Strings.pack("s", texts), "s").all() == texts
-    found = zip(*Table(Table.pack("t", texts), "t").find(texts), strict=True)
+    found = zip(*HashTable(HashTable.pack("t", texts), "t").find(texts), strict=True)
     assert set(found) == {(a, b) for a, x in enumerate(texts) for b, y in enumerate(texts) if x == y}
 
 
@@ -56,8 +55,8 @@ def test_a_cycle_hangs_nothing():
 @pytest.mark.parametrize("damage", [lambda data: data[:-5], lambda data: data.replace(b"gout", b"goat"), lambda _: b""])
 def test_a_damaged_index_is_built_again(tmp_path, monkeypatch, caplog, damage):
     monkeypatch.setenv("REEL_DB_CACHE", str(tmp_path))
-    index_of(Concept("A", "gout"), shelf=cache.shelf("key"))
+    index_of(Concept("A", "gout"), shelf=cache.for_key("key"))
     [path] = tmp_path.rglob("*.arrays")
     path.write_bytes(damage(path.read_bytes()))
-    assert index_of(Concept("A", "gout"), shelf=cache.shelf("key")).labels.all() == ["gout"]
+    assert index_of(Concept("A", "gout"), shelf=cache.for_key("key")).labels.all() == ["gout"]
     assert "damaged" in caplog.text

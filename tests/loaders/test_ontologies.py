@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from reel_db.data import Concept, Ontology, Synonym
 from reel_db.errors import InputError
 from reel_db.loaders import draft, ontologies, read_ontology, reading
-from reel_db.model import Concept, Ontology, Synonym
 
 FORMATS = ["obo", "json", "owl"]
 SAMPLES = {kind: (Path(__file__).parent / "samples" / f"toy.{kind}").read_text("utf-8") for kind in FORMATS}

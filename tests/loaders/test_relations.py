@@ -4,10 +4,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from reel_db.data import Relation
 from reel_db.documents import cells
 from reel_db.errors import InputError
 from reel_db.loaders import read_relations
-from reel_db.model import Relation
 
 PAIRS = [Relation("MESH:D015738", "MESH:D003693"), Relation("CHEBI:1", "CHEBI:2")]
 BO_LSTM = """entity1\tentity2\tpred_class

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reel_db.documents.delimited import read_table
 from reel_db.errors import InputError
-from reel_db.tables import read_table
 
 COLUMNS = {"mention": ("text",), "type": ()}
 

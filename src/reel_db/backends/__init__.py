@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from reel_db.data import Catalog, Concept, ConceptKey, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.errors import ConflictError, NotFoundError
+from reel_db.index.concepts import Index, Indexes
 from reel_db.linker.coherence import Coherence
 from reel_db.linker.graph import Graph
-from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, Concept, ConceptKey, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.server import Address
 
 if TYPE_CHECKING:

@@ -11,16 +11,17 @@ import msgspec
 import numpy as np
 import xxhash
 
-from reel_db import __version__, cache, loaders
+from reel_db import __version__, loaders
 from reel_db.backends import Files
+from reel_db.data import Catalog, Concept, ConceptKey, Ontology, OntologyInfo, RelatedEdge, RelationSet
 from reel_db.errors import InputError
 from reel_db.files import read_bytes
 from reel_db.identity import describe, digest
+from reel_db.index import cache
+from reel_db.index.concepts import Index, Indexes
 from reel_db.linker.coherence import Coherence, python_coherence
 from reel_db.linker.graph import Graph, LocalGraph
-from reel_db.linker.index import Index, Indexes
-from reel_db.model import Catalog, Concept, ConceptKey, Ontology, OntologyInfo, RelatedEdge, RelationSet
-from reel_db.related import relate
+from reel_db.relations.derivation import relate
 
 
 class FileBackend:
@@ -84,9 +85,9 @@ def _open(path: Path) -> Index:
             raise InputError(f"{path} is a pipe or device, which cannot be read twice: give an ontology's file.")
     with path.open("rb") as file:
         content = hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
-    remembered = cache.shelf("files")(
+    remembered = cache.for_key("files")(
         digest([content, path.name, __version__]),
         lambda: {"info": np.frombuffer(msgspec.json.encode(describe(read())), np.uint8)},
     )
     info = msgspec.json.decode(remembered["info"].tobytes(), type=OntologyInfo)
-    return Index(info, cache.shelf(info.digest), read)
+    return Index(info, cache.for_key(info.digest), read)

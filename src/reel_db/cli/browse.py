@@ -19,12 +19,13 @@ def browse(
     ] = None,
 ) -> None:
     """Open Neo4j Browser, and print the login and ready queries."""
-    from reel_db.cypher import Store, recipes
-    from reel_db.model import ConceptKey
+    from reel_db.cypher import documents, recipes
+    from reel_db.cypher.schema import open_graph
+    from reel_db.data import ConceptKey
 
     address, home = locate(), Home(folders.home())
-    with Store(address.uri, address.username, address.password, address.database) as store:
-        examples = store.examples()
+    with open_graph(address.uri, address.username, address.password, address.database) as connection:
+        examples = documents.examples(connection)
     queries = recipes.ready_queries(*examples or ("DOCUMENT-ID", ConceptKey("ONTOLOGY", "CONCEPT-ID")))
     managed = home.is_at(address)
     page = _page(url or (f"{home.login().http}/browser/" if managed else _usual_url(address)), address)

@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from reel_db.cli.options import Linking, Method, with_linking
 from reel_db.cli.output import printable
+from reel_db.data import Document, RelatedEdge
 from reel_db.errors import NotFoundError
-from reel_db.model import Document, RelatedEdge
 
 if TYPE_CHECKING:
     from reel_db.linker.explain import Candidate, Explanation

@@ -12,7 +12,7 @@ from reel_db.cli.relations import say_stored
 from reel_db.errors import InputError
 
 if TYPE_CHECKING:
-    from reel_db.extraction import Found
+    from reel_db.relations import Found
 
 Corpus = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files or folders of documents with their text.")]
 
@@ -36,8 +36,8 @@ def extract(
     """
     from reel_db.documents import read_documents
     from reel_db.evaluation.mistakes import write_table
-    from reel_db.extraction.found import rows
     from reel_db.files import check_writable
+    from reel_db.relations.found import rows
 
     options = linking.options(method=method)
     if gold and annotate:
@@ -77,7 +77,7 @@ def train(
 
 def _print(found: "list[Found]") -> None:
     from reel_db.documents import cells
-    from reel_db.extraction.found import rows
+    from reel_db.relations.found import rows
 
     if not sys.stdout.isatty():
         sys.stdout.buffer.writelines(cells.row(row, "\t") for row in rows(found))

@@ -10,8 +10,8 @@ from typer import Argument, Option
 
 from reel_db.cli.options import Column, InFormat, Linking, Method, Out, OutFormat, connect, with_linking
 from reel_db.cli.output import Failures, print_links
+from reel_db.data import Document
 from reel_db.files import check_writable
-from reel_db.model import Document
 from reel_db.progress import progress
 
 Inputs = Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders of documents; - is stdin.")]

@@ -12,8 +12,8 @@ from reel_db.cli.output import counted, print_table, printable, say
 from reel_db.errors import ConflictError, InputError
 
 if TYPE_CHECKING:
-    from reel_db.cypher import LoadReport
-    from reel_db.model import OntologyInfo
+    from reel_db.cypher.ontologies import LoadReport
+    from reel_db.data import OntologyInfo
 
 
 def load(

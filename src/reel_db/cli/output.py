@@ -7,8 +7,8 @@ from itertools import islice
 
 import typer
 
+from reel_db.data import Document
 from reel_db.errors import ReelError
-from reel_db.model import Document
 
 # Control characters, which a terminal would obey, and the marks that reorder a line.
 _UNSAFE = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))

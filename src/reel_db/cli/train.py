@@ -9,7 +9,7 @@ from typer import Argument, Context, Option
 from reel_db.cli.options import Column, InFormat, Method, OntologyFiles, RelationFiles, connect
 from reel_db.cli.output import counted, say
 from reel_db.errors import InputError
-from reel_db.training.contes_options import ContesOptions
+from reel_db.linker.contes.options import ContesOptions
 
 
 def _contes(description: str, *names: str, metavar: str | None = None) -> Any:
@@ -78,7 +78,7 @@ def train(
         documents = read_documents(corpus, input_format, column) if corpus else ()
         model = db.train(documents, out, ontology, method, curated, contes)
     if model.method == "contes":
-        from reel_db.training.contes import summary
+        from reel_db.linker.contes.training import summary
 
         source = summary(model)
     else:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from reel_db.cypher.connection import BATCH, Connection
 from reel_db.cypher.schema import key_prefix
+from reel_db.data import Catalog, Concept, Ontology, OntologyInfo, Synonym
 from reel_db.errors import ConflictError, NotFoundError
-from reel_db.model import Catalog, Concept, Ontology, OntologyInfo, Synonym
 
 CATALOG = """
 OPTIONAL MATCH (g:ReelDB {reel_key: 'graph'})
@@ -55,7 +55,7 @@ class StoredConcept(NamedTuple):
         return replace(self.concept, synonyms=tuple(dict.fromkeys(self.concept.synonyms + self.added)))
 
 
-def catalog(connection: Connection) -> Catalog:
+def read_catalog(connection: Connection) -> Catalog:
     [[revision, rows]] = connection.run(CATALOG)
     rows.sort(key=lambda row: row[2])
     return Catalog(
@@ -80,9 +80,9 @@ def find(known: Catalog, name: str) -> OntologyInfo:
 
 def read_ontology(connection: Connection, name: str) -> Ontology:
     while True:
-        info = find(catalog(connection), name)
+        info = find(read_catalog(connection), name)
         current = current_concepts(connection, name)
-        if find(catalog(connection), name) == info:  # else a load came between two pages
+        if find(read_catalog(connection), name) == info:  # else a load came between two pages
             return Ontology(name, current, info.version, info.types)
 
 
@@ -104,7 +104,7 @@ def stored_concepts(connection: Connection, name: str) -> Iterator[StoredConcept
         bounds["after"] = key_prefix(name) + rows[-1][0]
 
 
-def concepts(connection: Connection, ontology: str, ids: list[str]) -> list[Concept]:
+def read_concepts(connection: Connection, ontology: str, ids: list[str]) -> list[Concept]:
     [[rows]] = connection.run(CONCEPTS, prefix=key_prefix(ontology), ids=ids)
     return [_from_row(row).with_added() for row in rows]
 

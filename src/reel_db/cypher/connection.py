@@ -55,6 +55,12 @@ class Connection:
         except (DriverError, ValueError) as error:
             raise ServerError(f"{uri!r} is not a Neo4j address: set NEO4J_URI like bolt://localhost:7687.") from error
 
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
     def close(self) -> None:
         self._driver.close()
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from reel_db.cypher.connection import Connection, Run
 from reel_db.cypher.documents import LOCK_DOCUMENTS, REFRESH_LOWEST_SCORE, not_stored, places, read_stored
 from reel_db.cypher.schema import concept_key
+from reel_db.data import ConceptKey, Link, Mention
 from reel_db.errors import NotFoundError
-from reel_db.model import ConceptKey, Link, Mention
 
 # The first decision sets the automatic links aside on the mention, so that withdrawing it can give them back.
 CLEAR_LINKS = """
@@ -51,7 +51,19 @@ class UncertainLink(NamedTuple):
     occurrence: int  # what `curate` needs to tell apart equal mentions that have no offsets
 
 
-def decide(
+def curate(
+    connection: Connection, document_id: str, mention: Mention, concepts: list[ConceptKey], occurrence: int = 0
+) -> Mention:
+    """Decide a mention's concepts; an empty list rejects it."""
+    return _decide(connection, document_id, mention, occurrence, concepts)
+
+
+def withdraw(connection: Connection, document_id: str, mention: Mention, occurrence: int = 0) -> Mention:
+    """Take a decision back, and restore the automatic links that it displaced."""
+    return _decide(connection, document_id, mention, occurrence, None)
+
+
+def _decide(
     connection: Connection, document_id: str, mention: Mention, occurrence: int, concepts: list[ConceptKey] | None
 ) -> Mention:
     """Store a decision, or withdraw it where `concepts` is None, and return the mention as it now is."""
@@ -89,7 +101,7 @@ def decide(
     return connection.transact(work)
 
 
-def uncertain_links(connection: Connection, limit: int) -> list[UncertainLink]:
+def uncertain_links(connection: Connection, limit: int = 50) -> list[UncertainLink]:
     [[ids]] = connection.run(DOUBTFUL_DOCUMENTS, limit=limit)
     found = [
         UncertainLink(document.id, stored.mention, link, place[4])

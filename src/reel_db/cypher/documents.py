@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from reel_db.cypher.connection import Connection, Run, batches
+from reel_db.data import ConceptKey, Document, Link, Mention
 from reel_db.errors import NotFoundError
-from reel_db.model import ConceptKey, Document, Link, Mention
 
 PAGE = 250  # documents in a round trip: a few megabytes of abstracts
 
@@ -131,7 +131,9 @@ def not_stored(document_id: str) -> NotFoundError:
     return NotFoundError(f"No document {document_id!r} is stored: check the id, or link the document first.")
 
 
-def documents(connection: Connection, ids: list[str] | None, curated_only: bool) -> Iterator[Document]:
+def stored_documents(
+    connection: Connection, ids: list[str] | None = None, curated_only: bool = False
+) -> Iterator[Document]:
     for page in _id_pages(connection, curated_only) if ids is None else batches(ids, PAGE):
         stored = read_stored(connection.run, page)
         if ids is not None and (missing := [document_id for document_id in page if document_id not in stored]):
@@ -148,7 +150,9 @@ def _id_pages(connection: Connection, curated_only: bool) -> Iterator[list[str]]
         after = ids[-1]
 
 
-def summaries(connection: Connection, after: str, offset: int, limit: int) -> list[DocumentSummary]:
+def document_summaries(
+    connection: Connection, after: str = "", limit: int = 50, offset: int = 0
+) -> list[DocumentSummary]:
     return [DocumentSummary(*row) for row in connection.run(SUMMARIES, after=after, offset=offset, limit=limit)]
 
 

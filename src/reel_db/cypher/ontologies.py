@@ -17,9 +17,9 @@ from reel_db.cypher.concepts import StoredConcept
 from reel_db.cypher.connection import BATCH, Connection, Rows, Run, T, batches
 from reel_db.cypher.releases import Edge, Release
 from reel_db.cypher.schema import MAX_KEY_LENGTH, key_prefix
+from reel_db.data import Concept, Ontology, OntologyInfo, Synonym
 from reel_db.errors import ConflictError, InputError
 from reel_db.identity import curie, digest
-from reel_db.model import Concept, Ontology, OntologyInfo, Synonym
 from reel_db.progress import progress
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,7 @@ class _Job:
         return self.write_all(cypher.DELETE_BARE_CONCEPTS, ids)
 
 
-def load(
+def load_ontology(
     connection: Connection,
     ontology: Ontology,
     info: OntologyInfo,
@@ -254,12 +254,12 @@ def link_count(connection: Connection, name: str) -> LinkCount:
     return LinkCount(*connection.run(cypher.COUNT_LINKS, **concepts.key_range(name))[0])
 
 
-def drop(connection: Connection, name: str) -> None:
+def drop_ontology(connection: Connection, name: str) -> None:
     _exclusively(connection, name, _drop)
 
 
 def _drop(job: _Job) -> None:
-    known = concepts.catalog(job.connection)
+    known = concepts.read_catalog(job.connection)
     if job.name not in known.unfinished:
         concepts.find(known, job.name)
     job.claim(cypher.CLAIM_TO_DROP)

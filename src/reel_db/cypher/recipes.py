@@ -3,7 +3,7 @@
 import json
 
 from reel_db.cypher.schema import concept_key
-from reel_db.model import ConceptKey
+from reel_db.data import ConceptKey
 
 
 def quote(text: str) -> str:

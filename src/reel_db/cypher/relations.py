@@ -6,8 +6,8 @@ from typing import Any
 
 from reel_db.cypher.connection import Connection, Run, batches
 from reel_db.cypher.schema import NEW_REVISION, concept_key
+from reel_db.data import ConceptKey, RelatedEdge, Relation, RelationSet
 from reel_db.identity import digest
-from reel_db.model import ConceptKey, RelatedEdge, Relation, RelationSet
 
 log = logging.getLogger(__name__)
 

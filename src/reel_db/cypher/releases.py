@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from reel_db.cypher.concepts import StoredConcept
+from reel_db.data import Concept
 from reel_db.errors import ConflictError
 from reel_db.identity import digest
-from reel_db.model import Concept
 
 Edge = tuple[str, str, str]  # type, start id, end id
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from reel_db.cypher.documents import Place, StoredDocument, StoredMention, places
-from reel_db.model import Document, Link, Mention
+from reel_db.data import Document, Link, Mention
 
 
 class Incoming(NamedTuple):

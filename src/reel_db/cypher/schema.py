@@ -6,7 +6,7 @@ whose name starts with `reel_`, and never by its label or type alone.
 
 import re
 
-from reel_db.cypher.connection import Connection
+from reel_db.cypher.connection import PATIENCE, Connection
 from reel_db.errors import ServerError
 
 OLDEST_NEO4J = (5, 26)  # the first with relationship types as parameters
@@ -40,6 +40,20 @@ def key_prefix(ontology: str) -> str:
 
 def concept_key(ontology: str, concept_id: str) -> str:
     return key_prefix(ontology) + concept_id
+
+
+def open_graph(
+    uri: str, username: str, password: str, database: str | None = None, patience: float = PATIENCE
+) -> Connection:
+    """Connect, and fail at once where the server is down. Later calls wait `patience` seconds for it to come back."""
+    connection = Connection(uri, username, password, database)
+    try:
+        prepare(connection)
+    except BaseException:
+        connection.close()
+        raise
+    connection.patience = patience
+    return connection
 
 
 def prepare(connection: Connection) -> None:

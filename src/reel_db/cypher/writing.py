@@ -11,9 +11,9 @@ from reel_db.cypher.connection import Connection, Run
 from reel_db.cypher.documents import LOCK_DOCUMENTS, REFRESH_LOWEST_SCORE, Place, read_stored
 from reel_db.cypher.rewriting import Changes, Incoming, conflict, distinct_mentions
 from reel_db.cypher.schema import MAX_KEY_LENGTH, concept_key
+from reel_db.data import Document, Link, Mention
 from reel_db.errors import ConflictError
 from reel_db.identity import content_digest, digest, document_id
-from reel_db.model import Document, Link, Mention
 
 # Finds each concept of the batch once. No row comes out if an ontology is not ready, or if an id has lost the name
 # under which it was linked: a load may have given it to another concept since.
@@ -123,7 +123,7 @@ class _Rows:
         return rows[0][0]
 
 
-def write(
+def store_documents(
     connection: Connection, documents: list[Document], ontologies: list[str], method: str, replace: bool
 ) -> list[Refusal]:
     rounds, refusals = _rounds(documents)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 
+from reel_db.data import Document, Mention
 from reel_db.documents import limits
 from reel_db.documents.mentions import spans_of
 from reel_db.identity import document_id
-from reel_db.model import Document, Mention
 
 UNTYPED = "Entity"  # these formats need a type; no ontology serves this one by name, so it tries them all
 NO_LINK = "-1"

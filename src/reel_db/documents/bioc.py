@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from reel_db.data import Document, Mention, Relation
 from reel_db.documents import annotated, limits
 from reel_db.documents.annotated import INPUT_ID, Types
 from reel_db.documents.mentions import offset, pair, place, relations_between, spans_of, split_ids
 from reel_db.documents.reel_json import json_list
 from reel_db.documents.source import Original
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention, Relation
 
 Node = dict[str, Any]
 

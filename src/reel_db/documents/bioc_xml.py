@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element
 
 import msgspec
 
+from reel_db.data import Document
 from reel_db.documents import bioc, xml_input
 from reel_db.documents.bioc import Node
 from reel_db.documents.source import Record, Source
-from reel_db.model import Document
 
 # Each element's attributes, and its content in the order of BioC.dtd. JSON lists children under their plural.
 _ATTRIBUTES = {"annotation": ("id",), "relation": ("id",), "location": ("offset", "length"), "node": ("refid", "role")}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from reel_db.model import Link
+from reel_db.data import Link
 
 LINK_COLUMNS = ("link_id", "link_name", "link_ontology", "link_score")
 

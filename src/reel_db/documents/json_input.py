@@ -9,10 +9,10 @@ from typing import Any
 
 import msgspec
 
+from reel_db.data import Document
 from reel_db.documents import bioc, limits, reel_json
 from reel_db.documents.source import HEAD, LineError, Original, Record, Source, extension, fail
 from reel_db.errors import InputError
-from reel_db.model import Document
 
 Json = bytes | bytearray | msgspec.Raw
 

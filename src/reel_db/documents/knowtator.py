@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from xml.etree.ElementTree import Element
 
+from reel_db.data import Document, Mention
 from reel_db.documents import standoff, text, xml_input
 from reel_db.documents.mentions import offset, place
 from reel_db.documents.source import Original, Record, Source
-from reel_db.model import Document, Mention
 
 log = logging.getLogger(__name__)
 

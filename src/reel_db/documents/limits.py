@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from reel_db.data import Document
 from reel_db.errors import InputError
-from reel_db.model import Document
 
 MAX_TEXT = 10_000_000  # characters; a long article has 200,000
 MAX_MENTION = 5_000  # characters; the systematic name of a peptide can pass 2,000

@@ -8,9 +8,9 @@ from itertools import islice, product
 from typing import TypeVar
 
 from reel_db import identity
+from reel_db.data import Document, Mention, Relation, Span
 from reel_db.documents.limits import MAX_OFFSET
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention, Relation, Span
 
 T = TypeVar("T")
 

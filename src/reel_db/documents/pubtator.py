@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from reel_db.data import Document, Mention
 from reel_db.documents import annotated, limits
 from reel_db.documents.annotated import INPUT_ID, NO_LINK, Types, one_line
 from reel_db.documents.mentions import misplaced, offset, pair, relations_between, split_ids
 from reel_db.documents.source import LineError, Original, Record, Source, valid
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention
 
 PASSAGE = re.compile(r"([^|\t]+)\|([taTA])\|")
 _TITLE_END = re.compile(r"(?:\n|(?<=[.?!]) )(?=.)", re.DOTALL)

@@ -11,11 +11,11 @@ from typing import Any, cast
 import msgspec
 
 from reel_db import files
+from reel_db.data import Document, Mention
 from reel_db.documents import json_input, limits, recognition, registry
 from reel_db.documents.mentions import covered, misplaced, spans_of
 from reel_db.documents.source import HEAD, Original, Record, Source
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention
 
 log = logging.getLogger(__name__)
 

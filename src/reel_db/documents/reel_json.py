@@ -11,11 +11,11 @@ from typing import Any
 
 import msgspec
 
+from reel_db.data import Document, Link, Mention, Relation
 from reel_db.documents import limits
 from reel_db.documents.mentions import complete_offsets, curie, gold_ids, offset, place, split_ids
 from reel_db.documents.source import Original
 from reel_db.errors import InputError
-from reel_db.model import Document, Link, Mention, Relation
 
 _DOCUMENT_FIELDS = frozenset({"id", "text", "mentions", "relations"})
 
@@ -135,7 +135,7 @@ def _relation_json(relation: Relation) -> dict[str, str]:
 
 
 def links_json(links: Iterable[Link]) -> list[dict[str, Any]]:
-    return [{"id": id, "name": name, "ontology": ontology, "score": score} for id, name, ontology, score in links]
+    return [{"id": id, "name": name, "ontology": ontology, "score": score} for id, name, ontology, score, *_ in links]
 
 
 def _mention_json(mention: Mention) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
+from reel_db.data import Document, Mention
 from reel_db.documents import limits
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention
 
 HEAD = 2**16  # bytes that a format is recognised by
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")

@@ -6,9 +6,9 @@ from urllib.parse import quote
 
 import msgspec
 
+from reel_db.data import Document, Link, Mention
 from reel_db.documents import cells
 from reel_db.identity import digest
-from reel_db.model import Document, Link, Mention
 
 _COLUMNS = (
     *("subject_label", "predicate_id", "object_id", "object_label", "mapping_justification"),

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from reel_db import files
+from reel_db.data import Document, Link, Mention
 from reel_db.documents import annotated, limits, text
 from reel_db.documents.annotated import Types, one_line
 from reel_db.documents.mentions import (
@@ -25,7 +26,6 @@ from reel_db.documents.mentions import (
 )
 from reel_db.documents.source import LineError, Original, Record, Source, extension, sibling, uncompressed, valid
 from reel_db.identity import document_id
-from reel_db.model import Document, Link, Mention
 
 log = logging.getLogger(__name__)
 

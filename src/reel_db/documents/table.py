@@ -11,14 +11,13 @@ from typing import Any
 
 import msgspec
 
-from reel_db import tables
-from reel_db.documents import cells, limits
+from reel_db.data import Document, Mention
+from reel_db.documents import cells, delimited, limits
 from reel_db.documents.annotated import gold_text
+from reel_db.documents.delimited import Row
 from reel_db.documents.mentions import complete_offsets, offset, pair, parse_spans, place, spans_text, split_ids
 from reel_db.documents.source import LineError, Original, Record, Source, valid
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention
-from reel_db.tables import Row
 
 _MENTION_HEADINGS = ("mentions", "mention text", "entity text", "surface form", "entity", "text", "term", "name")
 # These also occur as values, in a column of types, so they count only in the first row.
@@ -53,12 +52,12 @@ class Rows(Original):
     mentions: list[tuple[Mention, Row]]
 
 
-def _columns(column: str | None) -> tables.Columns:
+def _columns(column: str | None) -> delimited.Columns:
     return _OPTIONAL | ({column: ()} if column else {"mention": _MENTION_HEADINGS})
 
 
-def find_header(head: Sequence[str], column: str | None) -> tables.Header | None:
-    return tables.find_header(head, _columns(column), [column or "mention"])
+def find_header(head: Sequence[str], column: str | None) -> delimited.Header | None:
+    return delimited.find_header(head, _columns(column), [column or "mention"])
 
 
 def _kind_column(head: Sequence[str]) -> str | None:
@@ -71,7 +70,7 @@ def _kind_column(head: Sequence[str]) -> str | None:
 
 def read(source: Source) -> Iterator[Record]:
     lines = source.lines()
-    head = list(islice(lines, tables.HEADER_LINES))
+    head = list(islice(lines, delimited.HEADER_LINES))
     if not any(map(str.strip, head)):
         return
     column = source.column or (None if find_header(head, None) else _kind_column(head))
@@ -82,7 +81,7 @@ def read(source: Source) -> Iterator[Record]:
             f'No column is named "{name}" (the first row is {first!r:.100}): name the column of mentions with '
             "--column, or give --input-format lines for a list with no header."
         )
-    table = tables.read_table(chain(head, lines), _columns(column), [name], "The table")
+    table = delimited.read_table(chain(head, lines), _columns(column), [name], "The table")
     position = table.columns[name]
     columns = {key: at for key, at in table.columns.items() if at != position} | {"mention": position}
     headings = _keyed(table.header, columns)
@@ -113,7 +112,7 @@ def _spooled(items: Iterable[Any], kind: Any) -> Iterator[Any]:
         yield from map(msgspec.json.Decoder(kind).decode, spool)
 
 
-def _by_document(table: tables.Table) -> Iterator[list[Row]]:
+def _by_document(table: delimited.Table) -> Iterator[list[Row]]:
     """Gather each document's rows, which need not be adjacent. A first pass finds where each document ends."""
     last: dict[object, int] = {}
 
@@ -187,7 +186,7 @@ def _write(documents: Iterable[Document], delimiter: str) -> Iterator[bytes]:
         leading = layout.headings
         if (layout.delimiter == "\t") == (delimiter == "\t"):
             delimiter = layout.delimiter
-            yield from (cells.row(row.cells, delimiter) for row in tables.split_rows(layout.above, delimiter))
+            yield from (cells.row(row.cells, delimiter) for row in delimited.split_rows(layout.above, delimiter))
     else:
         leading = {name: name for name in _ORDER if name in used or name == "mention"}
     last = [name for name in _LAST if name in used or name in cells.LINK_COLUMNS]

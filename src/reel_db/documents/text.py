@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import TextIO
 
 from reel_db import files
+from reel_db.data import Document, Mention
 from reel_db.documents import limits
 from reel_db.documents.annotated import one_line
 from reel_db.documents.cells import guarded, link_cells, unguarded
 from reel_db.documents.source import Original, Record, Source, uncompressed, valid
 from reel_db.errors import InputError
-from reel_db.model import Document, Mention
 
 _LISTED = Original("lines")
 _OUR_CELLS = re.compile(r"\t[^\t]*\t[^\t]*\t[^\t]*\t[-+.e\d|]+$")  # what `write_lines` adds

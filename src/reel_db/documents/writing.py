@@ -11,10 +11,10 @@ from typing import Any
 from xopen import xopen
 
 from reel_db import files
+from reel_db.data import Document
 from reel_db.documents import registry
 from reel_db.documents.source import extension, sibling, uncompressed
 from reel_db.errors import InputError
-from reel_db.model import Document
 
 _BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from reel_db.data import ConceptKey, Document, Link, Mention
 from reel_db.errors import InputError
-from reel_db.linker import routing
-from reel_db.linker.index import Index
-from reel_db.model import ConceptKey, Document, Link, Mention
+from reel_db.index import routing
+from reel_db.index.concepts import Index
 
 # The concepts that one gold id accepts. There are several where it is an alt id that several terms share.
 Accepted = frozenset[ConceptKey]

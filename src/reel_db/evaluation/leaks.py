@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from reel_db.extraction.passages import EVIDENCE_GAP
+from reel_db.data import Document, Relation, RelationSet
 from reel_db.identity import content_digest, document_id
-from reel_db.linker.method import Model
-from reel_db.model import Document, Relation, RelationSet
+from reel_db.learning.model import Model
+from reel_db.relations.passages import EVIDENCE_GAP
 
 # BC5CDR's train set holds under a fifth of its dev set's pairs. A source with over half of them is no coincidence.
 SHARED_PAIRS = 0.5

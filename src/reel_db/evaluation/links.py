@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from reel_db.data import ConceptKey, Document
 from reel_db.evaluation.gold import Accepted, Gold, keys
 from reel_db.evaluation.mistakes import Mistake, mistake
 from reel_db.evaluation.rates import percent, rates
-from reel_db.linker import wang
-from reel_db.model import ConceptKey, Document
+from reel_db.index import wang
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from xopen import xopen
 
+from reel_db.data import Document, Mention
 from reel_db.documents import cells
 from reel_db.evaluation.gold import Gold
 from reel_db.files import replacing
 from reel_db.identity import document_id
-from reel_db.model import Document, Mention
 
 # Characters shown on each side of a mention: most of a sentence.
 CONTEXT = 60

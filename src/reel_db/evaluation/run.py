@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from reel_db.data import Document, Mention, RelationSet
 from reel_db.evaluation import leaks
 from reel_db.evaluation.gold import Coverage, Gold
 from reel_db.evaluation.links import LinkScores, score_links
 from reel_db.evaluation.mistakes import Mistake
 from reel_db.evaluation.spans import SpanScores, check_offsets, score_spans
-from reel_db.model import Document, Mention, RelationSet
 from reel_db.options import LinkOptions
 from reel_db.running.job import Job
 

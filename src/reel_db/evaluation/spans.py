@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
+from reel_db.data import Document, Mention, Span
 from reel_db.documents.mentions import spans_of
 from reel_db.errors import InputError
 from reel_db.evaluation.gold import Gold, keys
 from reel_db.evaluation.mistakes import Mistake, mistake
 from reel_db.evaluation.rates import rates
-from reel_db.model import Document, Mention, Span
 
 ALL = "all"
 

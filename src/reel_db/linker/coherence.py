@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from reel_db.linker.arrays import Floats, Ints, matches, run_starts
+from reel_db.arrays import Floats, Ints, matches, run_starts
 from reel_db.linker.graph import EdgeKind, Edges, Graph
 from reel_db.linker.method import Candidates
 

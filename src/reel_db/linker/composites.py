@@ -2,7 +2,7 @@
 
 import re
 
-from reel_db.linker.normalise import STOP_WORDS
+from reel_db.text.normalise import STOP_WORDS
 
 # More parts, or longer ones, make a sentence and not a mention.
 MAX_PARTS = 8

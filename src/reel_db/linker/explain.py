@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reel_db.linker.arrays import places
+from reel_db.arrays import places
+from reel_db.data import Document
 from reel_db.linker.graph import EdgeKind
 from reel_db.linker.pipeline import Linker, Solution
-from reel_db.model import Document
 
 # The candidates shown for a mention: REEL's list length.
 MAX_CANDIDATES = 10

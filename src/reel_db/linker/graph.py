@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from reel_db.linker.arrays import Ints, matches
-from reel_db.linker.index import Indexes
-from reel_db.model import RelatedEdge
+from reel_db.arrays import Ints, matches
+from reel_db.data import RelatedEdge
+from reel_db.index.concepts import Indexes
 
 
 class EdgeKind(IntFlag):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.linker import routing
-from reel_db.linker.arrays import Floats, Ints, places, run_starts
+from reel_db.arrays import Floats, Ints, places, run_starts
+from reel_db.data import Document, Link
+from reel_db.index import routing
+from reel_db.index.concepts import Index, Indexes
 from reel_db.linker.coherence import Coherence, disambiguation_graph, nodes_of, python_coherence
 from reel_db.linker.graph import EdgeKind, Edges, Graph, JointGraph
-from reel_db.linker.index import Index, Indexes
 from reel_db.linker.method import Candidates, Expanding, Method, Surfaces
-from reel_db.model import Document, Link
 
 log = logging.getLogger(__name__)
 

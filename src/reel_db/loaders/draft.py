@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from reel_db.data import Concept, Synonym
 from reel_db.errors import InputError
 from reel_db.loaders.reading import Faults
-from reel_db.model import Concept, Synonym
 
 SCOPES = ("EXACT", "NARROW", "BROAD", "RELATED")  # closest first: a text listed twice keeps its closest scope
 MAX_CONCEPTS = 5_000_000  # NCBI Taxonomy, the largest OBO ontology, has under 3 million

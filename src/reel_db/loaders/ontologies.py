@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from reel_db.data import Ontology
 from reel_db.errors import InputError
 from reel_db.files import read_text
 from reel_db.loaders import obo, recognition, tabular
 from reel_db.loaders.draft import Draft
 from reel_db.loaders.reading import BLOCK, Lines, blocks
-from reel_db.model import Ontology
 
 logger = logging.getLogger(__name__)
 

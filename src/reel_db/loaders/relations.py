@@ -10,13 +10,13 @@ from typing import TextIO
 
 import msgspec
 
-from reel_db import tables
+from reel_db.data import Relation
+from reel_db.documents import delimited
 from reel_db.documents.cells import unguarded
 from reel_db.errors import InputError
 from reel_db.files import STDIN, read_text
 from reel_db.identity import curie, document_id
 from reel_db.loaders.reading import BLOCK, Faults, Lines, whole
-from reel_db.model import Relation
 
 logger = logging.getLogger(__name__)
 
@@ -95,27 +95,27 @@ def _read_table(
 ) -> Iterator[Relation] | None:
     if head.lstrip().startswith(("{", "[", "<")):
         return None
-    first_lines = io.StringIO(head, newline="").readlines()[: tables.HEADER_LINES]
+    first_lines = io.StringIO(head, newline="").readlines()[: delimited.HEADER_LINES]
     lines = Lines(head, stream, path)
     start, delimiter, above = _first_pair(first_lines)
     for source, target in (*headings, *above):
-        if tables.find_header(first_lines[: start or None], {source: (), target: ()}, (source, target)):
+        if delimited.find_header(first_lines[: start or None], {source: (), target: ()}, (source, target)):
             columns = {source: (), target: (), **_DETAILS}
-            table = tables.read_table(lines, columns, (source, target), path)
+            table = delimited.read_table(lines, columns, (source, target), path)
             rows = (row._replace(cells=[table.cell(row, name) for name in columns]) for row in table.rows)
             return _pairs(rows, path, _is_word)
     if not start:
         return None
-    below_titles = dropwhile(lambda row: not any(map(_is_id, row.cells[:2])), tables.split_rows(lines, delimiter))
+    below_titles = dropwhile(lambda row: not any(map(_is_id, row.cells[:2])), delimited.split_rows(lines, delimiter))
     return _pairs(below_titles, path, _is_id)
 
 
 def _first_pair(lines: Sequence[str]) -> tuple[int, str, list[tuple[str, str]]]:
     """The line and delimiter of the first row that starts with two ids, and the headings above those, if any."""
-    delimiters = tables.declared_delimiter(lines) or tables.DELIMITERS + " "
+    delimiters = delimited.declared_delimiter(lines) or delimited.DELIMITERS + " "
     previous: dict[str, list[str]] = {}
     for (number, line), delimiter in product(enumerate(lines, 1), delimiters):
-        for row in tables.split_rows([line], delimiter):
+        for row in delimited.split_rows([line], delimiter):
             if len(row.cells) > 1 and _is_id(row.cells[0]) and _is_id(row.cells[1]):
                 above = previous.get(delimiter, [])
                 headed = delimiter != " " and len(above) == len(row.cells) and all(above[:2])
@@ -125,7 +125,7 @@ def _first_pair(lines: Sequence[str]) -> tuple[int, str, list[tuple[str, str]]]:
     return 0, "", []
 
 
-def _pairs(rows: Iterable[tables.Row], path: Path, is_end: Callable[[str], bool]) -> Iterator[Relation]:
+def _pairs(rows: Iterable[delimited.Row], path: Path, is_end: Callable[[str], bool]) -> Iterator[Relation]:
     faults = Faults(path)
     for row in rows:
         cells = [cell.strip() for cell in row.cells[: len(Relation._fields)]]

@@ -19,7 +19,7 @@ MAX_BYTES = 2 << 30  # far above ChEBI, the largest; a server that never stops m
 _CHUNK = 1 << 18
 
 
-class Source(NamedTuple):
+class Download(NamedTuple):
     url: str
     terms: str
 
@@ -33,14 +33,14 @@ _CTD_TERMS = (
     "link to it and tell it of your use. The terms are at https://ctdbase.org/about/legal.jsp"
 )
 SOURCES = {
-    "chebi": Source(
+    "chebi": Download(
         "https://ftp.ebi.ac.uk/pub/databases/chebi/ontology/chebi.obo.gz",
         "It belongs to EMBL-EBI, and you may use it with credit, under https://creativecommons.org/licenses/by/4.0/",
     ),
-    "medic": Source("https://ctdbase.org/reports/CTD_diseases.tsv.gz", _CTD_TERMS),
-    "ctd-chemicals": Source("https://ctdbase.org/reports/CTD_chemicals.tsv.gz", _CTD_TERMS),
+    "medic": Download("https://ctdbase.org/reports/CTD_diseases.tsv.gz", _CTD_TERMS),
+    "ctd-chemicals": Download("https://ctdbase.org/reports/CTD_chemicals.tsv.gz", _CTD_TERMS),
     # AgroPortal's download address wants a personal key, so this is the copy kept by the INRAE team that wrote it.
-    "ontobiotope": Source(
+    "ontobiotope": Download(
         "https://raw.githubusercontent.com/Bibliome/alvisnlp/ab8d0449dc39522d8fced411c67c3e5623abab87"
         "/alvisnlp-test/share/OntoBiotope_BioNLP-ST-2016.obo",
         "It belongs to INRAE, whom you must credit. This is the 2016 release: the terms, and later releases with "
@@ -73,7 +73,7 @@ def download(name: str) -> Path:
     return target
 
 
-def _address(source: Source) -> str:
+def _address(source: Download) -> str:
     mirror = os.environ.get(MIRROR_SETTING, "").strip().rstrip("/")
     if not mirror:
         return source.url

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
+from reel_db.documents.delimited import Row, Table, find_header, read_table
 from reel_db.identity import curie
 from reel_db.loaders.draft import Draft
-from reel_db.tables import Row, Table, find_header, read_table
 
 logger = logging.getLogger(__name__)
 

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from reel_db import methods
 from reel_db.backends import Backend
-from reel_db.linker.index import Indexes
-from reel_db.linker.method import Model
+from reel_db.data import Document, OntologyInfo
+from reel_db.index.concepts import Indexes
+from reel_db.learning.model import Model
+from reel_db.learning.model_file import ModelVersion
+from reel_db.linker import selection
 from reel_db.linker.pipeline import Linker
-from reel_db.model import Document, OntologyInfo
-from reel_db.training.model_file import ModelVersion
 
 if TYPE_CHECKING:
-    from reel_db.annotation import Annotator
+    from reel_db.finder import Annotator
 
 Refusals = dict[int, str]  # why documents were not stored, by their place in the batch
 Pending = Callable[[], Refusals]  # waits until a batch is linked and stored
@@ -35,7 +35,7 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunSettings:
     """What a run may change without building another linker."""
 
     min_score: float | None
@@ -54,19 +54,19 @@ class Job:
         # A method keeps a memo, and gains nothing from a second thread.
         self.lock = threading.RLock()
         self._indexes = Indexes(map(backend.index, recipe.ontologies))
-        self._setup = methods.Setup(recipe.method, self._indexes.each, recipe.models, recipe.branch)
+        self._setup = selection.Setup(recipe.method, self._indexes.each, recipe.models, recipe.branch)
         self.linker = Linker(
             self._indexes, backend.graph(self._indexes), self._setup.method, backend.coherence(recipe.ppr)
         )
 
     @cached_property
     def _annotator(self) -> "Annotator":
-        from reel_db.annotation import Annotator
+        from reel_db.finder import Annotator
 
         allowed = {index: self._setup.allowed(index) for index in self._indexes.each}
         return Annotator(self._indexes, self._setup.model_of, allowed)
 
-    def link(self, documents: Sequence[Document], settings: Settings) -> None:
+    def link(self, documents: Sequence[Document], settings: RunSettings) -> None:
         with self.lock:
             if settings.annotate:
                 self._annotator.find(documents)
@@ -74,8 +74,12 @@ class Job:
         for document in documents if settings.annotate else ():
             document.mentions = [mention for mention in document.mentions if mention.links]
 
-    def write(self, documents: list[Document], settings: Settings) -> Refusals:
+    def write(self, documents: list[Document], settings: RunSettings) -> Refusals:
         if not settings.write:
             return {}
+        from reel_db.cypher.writing import store_documents  # loads the driver, which files do without
+
         names = [info.name for info in self.recipe.ontologies]
-        return dict(self.backend.stored().store.write(documents, names, self.recipe.method, settings.replace))
+        return dict(
+            store_documents(self.backend.stored().connection, documents, names, self.recipe.method, settings.replace)
+        )

@@ -10,11 +10,11 @@ from pathlib import Path
 import msgspec
 
 from reel_db import __version__, folders
+from reel_db.data import Document
 from reel_db.files import replacing
 from reel_db.identity import digest
-from reel_db.model import Document
 from reel_db.running import transport
-from reel_db.running.job import Recipe, Settings
+from reel_db.running.job import Recipe, RunSettings
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ KEPT_SECONDS = 30 * 86_400  # after a month, nobody is coming back to a run
 
 
 class Journal:
-    def __init__(self, recipe: Recipe, settings: Settings) -> None:
+    def __init__(self, recipe: Recipe, settings: RunSettings) -> None:
         self._annotate = settings.annotate
         self._run = (
             (__version__, recipe.ontologies, recipe.revision, recipe.method, recipe.model_versions, recipe.branch),

@@ -4,8 +4,8 @@ import sqlite3
 from dataclasses import replace
 from functools import cached_property
 
+from reel_db.data import Document
 from reel_db.identity import content_digest, digest
-from reel_db.model import Document
 
 
 class Repeats:

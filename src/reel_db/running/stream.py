@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
+from reel_db.data import Document
 from reel_db.errors import ConflictError, ReelError
-from reel_db.model import Document
-from reel_db.running.job import Job, Pending, Refusals, Settings
+from reel_db.running.job import Job, Pending, Refusals, RunSettings
 from reel_db.running.journal import Journal
 from reel_db.running.repeats import Repeats
 
@@ -33,7 +33,7 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def run(job: Job, settings: Settings, documents: Iterable[Document], on_error: OnError | None) -> Iterator[Document]:
+def run(job: Job, settings: RunSettings, documents: Iterable[Document], on_error: OnError | None) -> Iterator[Document]:
     """Link and store the documents. One that cannot be stored goes to `on_error`, and is still given back linked."""
     journal = Journal(job.recipe, settings)
     for batch, refusals in _finished(job, settings, batches(documents), journal):
@@ -47,7 +47,7 @@ def run(job: Job, settings: Settings, documents: Iterable[Document], on_error: O
 
 
 def _finished(
-    job: Job, settings: Settings, waiting: Iterator[list[Document]], journal: Journal
+    job: Job, settings: RunSettings, waiting: Iterator[list[Document]], journal: Journal
 ) -> Iterator[tuple[list[Document], Refusals]]:
     """Batches in order, each awaited only once the next are under way: Neo4j writes while we link."""
     with ExitStack() as stack:

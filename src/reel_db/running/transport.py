@@ -2,7 +2,7 @@
 
 import msgspec
 
-from reel_db.model import Document, Mention
+from reel_db.data import Document, Mention
 
 
 def pack_documents(batch: list[Document]) -> bytes:

@@ -11,10 +11,10 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from reel_db.backends import Location, open_backend
+from reel_db.data import Document
 from reel_db.errors import ReelError, require
-from reel_db.model import Document
 from reel_db.running import transport
-from reel_db.running.job import Job, Pending, Recipe, Refusals, Settings
+from reel_db.running.job import Job, Pending, Recipe, Refusals, RunSettings
 
 BATCHES_PER_WORKER = 2  # one in hand and one waiting, so that no worker idles
 CONNECT_SECONDS = 10  # a scheduler that is up answers at once
@@ -29,7 +29,7 @@ class Plan(NamedTuple):
 
     location: Location
     recipe: Recipe
-    settings: Settings
+    settings: RunSettings
 
 
 class Workers(NamedTuple):
@@ -38,7 +38,7 @@ class Workers(NamedTuple):
 
 
 @contextmanager
-def connect(job: Job, settings: Settings) -> Iterator[Workers]:
+def connect(job: Job, settings: RunSettings) -> Iterator[Workers]:
     plan = Plan(job.backend.location, job.recipe, settings)
     with (_cluster if settings.cluster else _local)(plan) as (submit, count, lost):
 

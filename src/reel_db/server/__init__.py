@@ -18,7 +18,7 @@ def locate(start: bool = True) -> Address:
         return home.login().address
     if not start:
         raise ServerError("Neo4j is not running: start it with `reel-db db start`.")
-    from reel_db.server import lifecycle  # slow to import, and most commands find the server up
+    from reel_db.server import lifecycle
 
     return lifecycle.start(home).address
 

@@ -10,12 +10,12 @@ from fastapi import APIRouter, Query, Response
 from pydantic import Field
 
 from reel_db.api import ReelDB
+from reel_db.data import ConceptKey, RelatedEdge, Relation
 from reel_db.documents import from_json
 from reel_db.errors import InputError
-from reel_db.linker.index import Index
-from reel_db.model import ConceptKey, RelatedEdge, Relation
+from reel_db.index.concepts import Index
+from reel_db.index.search import identified
 from reel_db.options import LinkOptions
-from reel_db.search import identified
 from reel_db.web import schemas
 from reel_db.web.linking import EXAMPLE, Body, decoded, json_response, takes
 from reel_db.web.service import Served

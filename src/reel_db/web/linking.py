@@ -7,10 +7,10 @@ from urllib.parse import quote
 import msgspec
 from fastapi import APIRouter, Depends, Query, Request, Response
 
+from reel_db.data import Document
 from reel_db.documents import from_json, limits, to_json
 from reel_db.errors import InputError
 from reel_db.identity import document_id
-from reel_db.model import Document
 from reel_db.web import schemas
 from reel_db.web.service import Served, Service
 

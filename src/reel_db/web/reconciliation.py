@@ -13,11 +13,11 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 from reel_db import __version__
+from reel_db.data import Link, Mention
 from reel_db.documents import from_json
 from reel_db.errors import InputError
-from reel_db.linker.index import Index
-from reel_db.model import Link, Mention
-from reel_db.search import identified, search
+from reel_db.index.concepts import Index
+from reel_db.index.search import identified, search
 from reel_db.web.linking import Body
 from reel_db.web.records import look_up
 from reel_db.web.schemas import MAX_RESULTS

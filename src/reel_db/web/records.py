@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
+from reel_db.data import Document, Mention
 from reel_db.documents import to_json
 from reel_db.documents.mentions import complete_offsets, place
 from reel_db.errors import NotFoundError
 from reel_db.identity import curie
-from reel_db.model import Document, Mention
-from reel_db.search import identified, search
+from reel_db.index.search import identified, search
 from reel_db.web import schemas
 from reel_db.web.linking import json_response
 from reel_db.web.service import Served, Service

@@ -8,10 +8,10 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request
 
 from reel_db.api import ReelDB
-from reel_db.linker.index import Index
-from reel_db.model import Concept, ConceptKey, Link
+from reel_db.data import Concept, ConceptKey, Link
+from reel_db.index.concepts import Index
+from reel_db.index.search import Hit, search
 from reel_db.options import LinkOptions, several
-from reel_db.search import Hit, search
 
 # Misspelt, so that the fuzzy paths load too.
 _WARM_UP = "Acute liver failure after paracetamol, and zzyzx seizurs."

@@ -6,12 +6,10 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
-from reel_db.linker.arrays import Bools, Floats, Ints, group_max, spread
+from reel_db.arrays import Bools, Floats, Ints, group_max, spread
+from reel_db.learning.features import Features
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries, Texts
 from reel_db.linker.auto.vectors import cosines
-
-# Named "part.feature", after the part of the method that an ablation would take them out with.
-Features = dict[str, Floats | Bools | Ints]
 
 # A shorter name is proof only as typed; and never if it is one letter or two capitals, which can stand for anything.
 MIN_SURE = 3

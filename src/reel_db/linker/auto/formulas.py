@@ -2,7 +2,7 @@
 
 import re
 
-from reel_db.linker.normalise import fold
+from reel_db.text.normalise import fold
 
 
 def _table(text: str) -> dict[str, str]:

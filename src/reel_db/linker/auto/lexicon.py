@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.linker.arrays import (
+from reel_db.arrays import (
     Arrays,
     Bools,
     Floats,
+    HashTable,
     Ints,
     Lists,
     Strings,
-    Table,
     best_rows,
     blocks,
     hashes,
@@ -23,14 +23,14 @@ from reel_db.linker.arrays import (
     run_starts,
     spread,
 )
+from reel_db.index.concepts import Index
+from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto import causes
-from reel_db.linker.auto.phrases import Phrases
+from reel_db.linker.auto.misspellings import Speller
 from reel_db.linker.auto.search import GramSearch, VectorSearch
-from reel_db.linker.auto.slips import Speller
-from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.vectors import DIMENSIONS, Units, WordVectors, sums
-from reel_db.linker.index import Index
-from reel_db.linker.normalise import END, lines
+from reel_db.text.normalise import END, lines
+from reel_db.text.phrases import Phrases
 
 # Only this many words of a text or name are compared one by one.
 MAX_WORDS = 24
@@ -92,7 +92,7 @@ class Texts:
         return spread(starts, np.minimum(self.words.offsets[rows + 1] - starts, MAX_WORDS))
 
 
-class Slips(NamedTuple):
+class Misspellings(NamedTuple):
     """The words that look misspelt, in order, each with the words that it may stand for."""
 
     word: Ints
@@ -104,7 +104,9 @@ class Queries(Texts):
         """A lexicon that was built with these vectors spares embedding the words that it has, and mends slips."""
         self.texts = texts
         self.phrases = phrases = Phrases(texts)
-        self.slips = lexicon.slips(phrases, vectors) if lexicon else Slips(np.empty(0, int), np.empty(0, np.uint64))
+        self.slips = (
+            lexicon.slips(phrases, vectors) if lexicon else Misspellings(np.empty(0, int), np.empty(0, np.uint64))
+        )
         embedded = lexicon.embed(phrases, self.slips, vectors) if lexicon else vectors.embed(phrases.vocabulary)
         arrays, self.vectors = Texts.pack(texts, phrases, embedded)
         super().__init__(arrays)
@@ -121,9 +123,9 @@ class Lexicon(Texts):
         self.first_names: Ints = arrays["first_names"]  # of each concept, and of one past the last
         self._speller = Speller(arrays)
         self._word_counts = arrays["word_counts"]
-        self._joined_keys = Table(arrays, "joined_keys")
-        self._bags = Table(arrays, "bags")
-        self._vocabulary = Table(arrays, "vocabulary")
+        self._joined_keys = HashTable(arrays, "joined_keys")
+        self._bags = HashTable(arrays, "bags")
+        self._vocabulary = HashTable(arrays, "vocabulary")
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
@@ -151,9 +153,9 @@ class Lexicon(Texts):
             | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
             | Strings.pack("caused", causes.caused_names(names))
             | Strings.pack("joined", phrases.joined)
-            | Table.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
-            | Table.pack_hashes("bags", phrases.bags[worded], worded)
-            | Table.pack_hashes("vocabulary", phrases.word_keys)
+            | HashTable.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
+            | HashTable.pack_hashes("bags", phrases.bags[worded], worded)
+            | HashTable.pack_hashes("vocabulary", phrases.word_keys)
             | Speller.pack(phrases.vocabulary)
             | GramSearch.pack(phrases.joined, searched)
             | VectorSearch.pack(directions, searched[phrases.sizes[searched] <= MAX_MEANING_WORDS])
@@ -190,15 +192,15 @@ class Lexicon(Texts):
         hit, name = self._bags.find_hashes(phrases.bags[text] - phrases.word_keys[word[slip]] + meant[slip])
         return text[hit], name
 
-    def slips(self, phrases: Phrases, vectors: WordVectors) -> Slips:
+    def slips(self, phrases: Phrases, vectors: WordVectors) -> Misspellings:
         """Only a word that neither the names nor the vectors know can be misspelt, and not in a chemical affix."""
         strange = np.flatnonzero((self.uses(phrases.word_keys) == 0) & ~vectors.knows(phrases.word_keys))
         word, meant = self._speller.mend([phrases.vocabulary[n] for n in strange.tolist()])
         slips = np.flatnonzero(phrases.root_keys[strange[word]] != self.word_roots[meant])
         best = slips[best_rows(word[slips], self._word_counts[meant[slips]], RESPELLINGS)]
-        return Slips(strange[word[best]], self.word_keys[meant[best]])
+        return Misspellings(strange[word[best]], self.word_keys[meant[best]])
 
-    def embed(self, phrases: Phrases, slips: Slips, vectors: WordVectors) -> tuple[Units, Floats]:
+    def embed(self, phrases: Phrases, slips: Misspellings, vectors: WordVectors) -> tuple[Units, Floats]:
         """A misspelt word lies between those that it may stand for: "recal" between "renal" and "rectal"."""
         size, (known, own) = len(phrases.vocabulary), self._vocabulary.find_hashes(phrases.word_keys)
         directions, lengths = np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32)

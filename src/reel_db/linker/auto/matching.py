@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.linker import hierarchy
-from reel_db.linker.arrays import Bools, Floats, Ints, best_rows, blocks, group_max, matches, run_starts
-from reel_db.linker.auto.comparison import Features, compare
+from reel_db.arrays import Bools, Floats, Ints, best_rows, blocks, group_max, matches, run_starts
+from reel_db.index import hierarchy
+from reel_db.index.concepts import NAME_KINDS, Index
+from reel_db.learning.features import Features
+from reel_db.learning.network import softmax
+from reel_db.learning.threads import one_blas_thread
+from reel_db.linker.auto.comparison import compare
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
-from reel_db.linker.auto.network import softmax
 from reel_db.linker.auto.retrieval import Hits, Retriever, recall
-from reel_db.linker.auto.threads import one_blas_thread
 from reel_db.linker.auto.vectors import cosines, units
 from reel_db.linker.auto.weights import Weights
-from reel_db.linker.index import NAME_KINDS, Index
 
 # Candidates that go on to be ranked in their document.
 KEPT = 5

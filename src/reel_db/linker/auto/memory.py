@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.linker.arrays import Bools, Floats, Ints
+from reel_db.arrays import Bools, Floats, Ints
+from reel_db.index.concepts import Index
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon
-from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.vectors import WordVectors
-from reel_db.linker.index import Index
 from reel_db.linker.method import Candidates
+from reel_db.text.phrases import Phrases
 
 # The ranker's opinion counts as this many documents beside those that labelled the text. It is well under one,
 # so that a single correction decides.

@@ -4,17 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reel_db.arrays import Bools, Floats, Ints, matches
 from reel_db.errors import InputError
+from reel_db.index.concepts import Index
+from reel_db.learning.model import Model
 from reel_db.linker import composites
-from reel_db.linker.arrays import Bools, Floats, Ints, matches
 from reel_db.linker.auto.matching import CONCEPT, NONE, PROBABILITY, Matcher
 from reel_db.linker.auto.memory import Memory, Seen
 from reel_db.linker.auto.ranking import Evidence, Ranking
 from reel_db.linker.auto.readings import Kind, Reading, read_all
 from reel_db.linker.auto.weights import Part, Weights, default_weights
 from reel_db.linker.graph import EdgeKind, Edges
-from reel_db.linker.index import Index
-from reel_db.linker.method import Candidates, Model, Surfaces
+from reel_db.linker.method import Candidates, Surfaces
 
 # In cross-validation on BC5CDR's diseases, 95% of the links from here up are right, for under 4 points of top-1.
 MIN_SCORE = 0.6

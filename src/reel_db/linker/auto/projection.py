@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.linker.arrays import Floats, Ints, hashes
+from reel_db.arrays import Floats, Ints, hashes
 from reel_db.linker.auto.lexicon import Queries
 from reel_db.linker.auto.vectors import DIMENSIONS, UNIT, Units, weighted_sums
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reel_db.linker.arrays import Bools, Floats, Ints, best_rows, group_max, matches, run_starts
-from reel_db.linker.auto.comparison import Features
+from reel_db.arrays import Bools, Floats, Ints, best_rows, group_max, matches, run_starts
+from reel_db.index.concepts import Index
+from reel_db.learning.features import Features
+from reel_db.learning.network import Network, softmax
+from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.memory import Memory
-from reel_db.linker.auto.network import Network, softmax
 from reel_db.linker.auto.readings import Kind
-from reel_db.linker.auto.threads import one_blas_thread
-from reel_db.linker.index import Index
 from reel_db.linker.method import Candidates, Surfaces
 
 # Less likely candidates stay out of the disambiguation graph, where each costs a look-up and adds noise.

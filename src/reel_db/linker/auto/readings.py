@@ -7,11 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from reel_db.linker import abbreviations
-from reel_db.linker.arrays import run_starts
+from reel_db.arrays import run_starts
 from reel_db.linker.auto import causes, formulas
 from reel_db.linker.auto.weights import Part
 from reel_db.linker.method import Surfaces
+from reel_db.text import abbreviations
 
 # A longer text in lower case is no short form, and holds none.
 MAX_LOWER = 4

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reel_db.linker.arrays import Bools, Ints, best_rows, distinct
+from reel_db.arrays import Bools, Ints, best_rows, distinct
+from reel_db.index.concepts import Index
 from reel_db.linker.auto.lexicon import Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
-from reel_db.linker.auto.phrases import Phrases
 from reel_db.linker.auto.vectors import Units, cosines
 from reel_db.linker.auto.weights import Part
-from reel_db.linker.index import Index
+from reel_db.text.phrases import Phrases
 
 # Names fetched by n-grams, by meaning, and from a model's seen texts. Twice as many found no more right answers.
 BY_SPELLING, BY_MEANING, FROM_MEMORY = 5, 12, 5

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts
+from reel_db.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts
 from reel_db.linker.auto.vectors import UNIT, Units, grams, sums
 
 GRAM_SIZE = 6

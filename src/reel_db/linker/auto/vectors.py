@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from xxhash import xxh3_64_hexdigest
 
-from reel_db.linker.arrays import Arrays, Bools, Floats, Ints, blocks, distinct, hashes, matches
+from reel_db.arrays import Arrays, Bools, Floats, Ints, blocks, distinct, hashes, matches
 
 DIMENSIONS = 192
 GRAM_SIZES = (3, 4, 5)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.linker.arrays import Arrays
-from reel_db.linker.auto.network import Network
+from reel_db.arrays import Arrays
+from reel_db.learning.network import Network
 from reel_db.linker.auto.projection import Projection
 from reel_db.linker.auto.vectors import WordVectors
 

@@ -1,5 +1,1 @@
 """CONTES (Ferré, Ba and Bossy 2019): a linear map from the vectors of terms to the vectors of concepts."""
-
-from reel_db.linker.contes.method import Contes
-
-__all__ = ["Contes"]

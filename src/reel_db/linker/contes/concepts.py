@@ -7,10 +7,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from reel_db.linker import hierarchy
-from reel_db.linker.arrays import Bools, Floats
+from reel_db.arrays import Bools, Floats
+from reel_db.index import hierarchy
+from reel_db.index.concepts import Index
 from reel_db.linker.contes.words import unit_rows
-from reel_db.linker.index import Index
 
 log = logging.getLogger(__name__)
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reel_db.arrays import Bools, Floats, Ints, matches
 from reel_db.errors import InputError
-from reel_db.linker import abbreviations
-from reel_db.linker.arrays import Bools, Floats, Ints, matches
+from reel_db.index.concepts import Index
+from reel_db.learning.model import Model
 from reel_db.linker.contes import concepts
 from reel_db.linker.contes.projection import Projection, Ridge, blocks, cosines
 from reel_db.linker.contes.stored import Fitted
 from reel_db.linker.contes.terms import Names, embed, normal_forms
 from reel_db.linker.graph import EdgeKind
-from reel_db.linker.index import Index
-from reel_db.linker.method import Candidates, Model, Surfaces
+from reel_db.linker.method import Candidates, Surfaces
+from reel_db.text import abbreviations
 
 # Candidates kept for each mention: more than a curator reads.
 NEAREST = 20

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from reel_db.linker.arrays import Bools, Floats
+from reel_db.arrays import Bools, Floats
 from reel_db.linker.contes.concepts import Space
 from reel_db.linker.contes.terms import Terms
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reel_db.arrays import Floats, Strings
 from reel_db.errors import InputError
-from reel_db.linker.arrays import Floats, Strings
+from reel_db.learning.model import Model
 from reel_db.linker.contes.words import EncodedWords, TabledWords, WordVectors
-from reel_db.linker.method import Model
 
 FORMAT_VERSION = 1
 _SETTINGS = ("encoder", "head", "labels", "exact_names", "decay", "regularisation")

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from reel_db.linker import normalise
-from reel_db.linker.arrays import Arrays, Floats, Ints, Lists, Table
+from reel_db.arrays import Arrays, Floats, HashTable, Ints, Lists
+from reel_db.index.concepts import Index
 from reel_db.linker.contes.words import WordVectors, fingerprint
-from reel_db.linker.index import Index
+from reel_db.text import normalise
 
 # An English noun phrase's head stands before the first of these: "patients with gastritis".
 _AFTER_HEAD = frozenset(
@@ -83,12 +83,12 @@ class Names:
     def __init__(self, index: Index, vectors: WordVectors, head: bool) -> None:
         def build(index: Index) -> Arrays:
             forms = normal_forms(index.names.all())
-            return _pack(forms, vectors) | Table.pack("forms", map(" ".join, forms))
+            return _pack(forms, vectors) | HashTable.pack("forms", map(" ".join, forms))
 
         self._index, self._key = index, f"contes-4-{fingerprint(vectors)}"
         arrays = index.part(self._key, build)
         self.terms = _unpack(arrays, head)
-        self.by_form = Table(arrays, "forms")
+        self.by_form = HashTable(arrays, "forms")
 
     def gram(self) -> Floats:
         key = f"{self._key}-gram-{self.terms.dimensions}"

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 from xxhash import xxh3_64
 
-from reel_db.encoder import Encoder
+from reel_db.arrays import Arrays, Floats, HashTable
 from reel_db.errors import InputError
-from reel_db.linker.arrays import Arrays, Floats, Table
+from reel_db.learning.encoder import Encoder
 from reel_db.progress import progress
 
 # A model keeps this word's vector, by which it knows its encoder again.
@@ -71,8 +71,8 @@ class TabledWords:
     ) -> "TabledWords":
         # Half precision halves the model and moves a cosine by less than 0.001. Scaling keeps values in its range.
         return cls(
-            Table.pack("word", words)
-            | Table.pack("ngram", grams)
+            HashTable.pack("word", words)
+            | HashTable.pack("ngram", grams)
             | {
                 "word.vectors": unit_rows(vectors).astype(np.float16),
                 "ngram.vectors": (gram_vectors / (np.abs(gram_vectors).max(initial=0) or 1)).astype(np.float16),
@@ -83,11 +83,11 @@ class TabledWords:
     def encode(self, words: Sequence[str]) -> Floats:
         sizes = self.arrays["ngram.sizes"].tolist()
         vectors = np.zeros((len(words), self.arrays["word.vectors"].shape[1]), np.float32)
-        known, rows = Table(self.arrays, "word").find(words)
+        known, rows = HashTable(self.arrays, "word").find(words)
         vectors[known] = self.arrays["word.vectors"][rows]
         unseen = np.setdiff1d(np.arange(len(words)), known).tolist()
         if grams := [(n, gram) for n in unseen for gram in ngrams(words[n], sizes)]:
-            hits, rows = Table(self.arrays, "ngram").find(gram for _, gram in grams)
+            hits, rows = HashTable(self.arrays, "ngram").find(gram for _, gram in grams)
             owners = np.array([n for n, _ in grams])[hits]
             shape = len(words), len(self._gram_vectors)
             vectors += sparse.csr_array((np.ones(len(rows), np.float32), (owners, rows)), shape) @ self._gram_vectors

@@ -1,0 +1,88 @@
+"""What tells ordinary English from a name that is spelled the same."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from reel_db.arrays import Bools
+from reel_db.text.tokens import Spans, Text
+
+# Words that biomedical articles use often and seldom as a name. `python -m benchmarks.annotate --everyday` lists them.
+EVERYDAY_FILE = Path(__file__).with_name("everyday.txt")
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_BEFORE_VERB = _set(
+    "can cannot could may might must shall should will would do does did not we they it which who also often"
+)
+_PREPOSITIONS = _set(
+    "about above across after against along among around as at before behind below between beyond by despite during "
+    "for from in into near of off on onto out over per since than through to toward towards under until up upon "
+    "versus via vs with within without"
+)
+_FUNCTION_WORDS = (
+    _BEFORE_VERB
+    | _PREPOSITIONS
+    | _set(
+        "a all although am an and any are be because been being both but each either had has have he her here him "
+        "his how however i if is its me more most my neither no nor one only or other our she so some such that the "
+        "their them then there these this those thus too us very was were what when where whereas whether while whom "
+        "whose why yes yet you your"
+    )
+)
+
+
+_AFTER_VERB = _set("to the a an me him them us")
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    return _set(EVERYDAY_FILE.read_text("utf-8"))
+
+
+def is_everyday(word: str) -> bool:
+    return word.lower() in _everyday()
+
+
+def only_function_words(text: Text, spans: Spans) -> Bools:
+    """Numbers count as such, but not in a code: "A23187"."""
+    number = text.words.each(str.isdigit) & ((text.gap_lengths > 0) | np.roll(text.is_edge, 1))
+    only: Bools = spans.total(number | text.words.each(lambda word: word.lower() in _FUNCTION_WORDS)) == spans.sizes
+    return only
+
+
+def is_verb_in_s(word: str) -> bool:
+    return word.endswith("s") and _is_verb(word)
+
+
+def among_capitals(text: Text, spans: Spans) -> Bools:
+    """Whether an ordinary word beside each span is in capitals, which then mark no acronym: "ALL PATIENTS"."""
+
+    def shouted(word: str) -> bool:
+        return len(word) > 1 and word.isupper() and is_everyday(word)
+
+    return text.words.at(spans.first - 1, shouted) | text.words.at(spans.last + 1, shouted)
+
+
+def used_as_verb(text: Text, spans: Spans) -> Bools:
+    """Whether each span is one word that acts as a verb: "may lead", "leads to", but not "binding of lead to"."""
+
+    def beside(step: int, words: frozenset[str]) -> Bools:
+        spaced = text.gaps.at(spans.first + max(step, 0), str.isspace)
+        return spaced & text.words.at(spans.first + step, lambda word: word.lower() in words)
+
+    adverb = text.words.at(spans.first + 1, lambda word: word.endswith("ly"))
+    towards = adverb & text.words.at(spans.first + 1 + adverb, "to".__eq__)
+    placed = beside(-1, _BEFORE_VERB) | (beside(1, _AFTER_VERB) | towards) & ~beside(-1, _PREPOSITIONS - {"to"})
+    acting: Bools = (spans.sizes == 1) & placed & text.words.at(spans.first, _is_verb)
+    return acting
+
+
+def _is_verb(word: str) -> bool:
+    """Whether it is an everyday word that also has an everyday form in -ing."""
+    base = word.lower().removesuffix("s")
+    return is_everyday(base) and any(is_everyday(f"{root}ing") for root in (base.removesuffix("e"), base + base[-1]))

@@ -1,0 +1,1 @@
+"""Fitting the default method: its word vectors, its projection and its ranker."""

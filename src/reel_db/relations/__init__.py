@@ -1,0 +1,6 @@
+"""Relations between concepts, from the sentences that mention them. docs/relations.md describes both extractors."""
+
+from reel_db.relations.found import Extraction, Found
+from reel_db.relations.run import extract, train
+
+__all__ = ["Extraction", "Found", "extract", "train"]

@@ -1,0 +1,37 @@
+"""What an extraction gives, and its table."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reel_db.data import Relation
+from reel_db.relations.derivation import RelationReport
+
+
+class Found(NamedTuple):
+    relation: Relation
+    source_name: str
+    target_name: str
+    score: float  # the classifier's probability or, with no model, the G statistic
+
+
+@dataclass
+class Extraction:
+    source: str  # the name that the relations are stored under
+    documents: int
+    found: list[Found]
+    stored: RelationReport | None = None
+
+    @property
+    def relations(self) -> list[Relation]:
+        return [found.relation for found in self.found]
+
+
+COLUMNS = (*Relation._fields, "source_name", "target_name", "score")
+
+
+def rows(found: Iterable[Found]) -> Iterator[tuple[str, ...]]:
+    """The table that `relations load` reads, with its header."""
+    yield COLUMNS
+    for each in found:
+        yield *each.relation, each.source_name, each.target_name, f"{each.score:.3f}"

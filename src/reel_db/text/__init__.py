@@ -1,0 +1,1 @@
+"""The one text layer: tokens with offsets, the normal form, sentences, head words, abbreviations and status."""

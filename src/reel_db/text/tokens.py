@@ -1,0 +1,203 @@
+"""Many texts as one array of words, in which a phrase is a span and its normal form is a 64-bit key."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reel_db.arrays import Bools, Ints, distinct, group_max, hashes, spread
+from reel_db.text.normalise import fold, stem
+
+Keys = NDArray[np.uint64]
+
+# Stands as a word before and after each text.
+EDGE = "\0"
+PLUS = "+⁺"
+# A span's key is the polynomial in this number of its words' keys. It is odd, so it has an inverse modulo 2^64.
+BASE = 0x9E3779B97F4A7C15
+
+_GREEK = "α-ωΑ-Ωµ"
+_LETTER = rf"[^\W\d_{_GREEK}]"
+# A possessive is part of the gap. Accents and soft hyphens stay in their word.
+_WORD = re.compile(
+    rf"((?!s\b(?<={_LETTER}['’]s)){_LETTER}+(?:[\u0300-\u036f\u00ad]+{_LETTER}*)*|\d+|[{_GREEK}{PLUS}{EDGE}])"
+)
+_SENTENCE_END = re.compile(r"[.;!?]\s")
+_PARAGRAPH_END = re.compile(r"\n\s*\n|\t")  # or a table cell's
+# Punctuation beside a space, or an empty line. A name runs across one only if it has one itself.
+_BREAK = re.compile(rf"[^\w\s'’‐‑®™-]\s|\s[^\w\s]|{_PARAGRAPH_END.pattern}|—")
+
+
+def places_in(ordered: Keys | Ints, keys: Keys | Ints) -> Ints:
+    """Each key's place in a sorted array, or -1."""
+    if not len(ordered):
+        return np.full(len(keys), -1)
+    places = np.searchsorted(ordered, keys) % len(ordered)
+    return np.where(ordered[places] == keys, places, -1)
+
+
+def chained(left: Keys, right: Keys) -> Keys:
+    """One key for each two."""
+    keys: Keys = left * np.uint64(BASE) + right
+    return keys
+
+
+class Spans(NamedTuple):
+    first: Ints
+    last: Ints  # inclusive
+
+    def take(self, rows: Ints | Bools) -> "Spans":
+        return Spans(self.first[rows], self.last[rows])
+
+    @property
+    def sizes(self) -> Ints:
+        return self.last - self.first + 1
+
+    @property
+    def codes(self) -> Ints:
+        """One number for each span, which sorts by `first` and then `last`."""
+        return self.first.astype(np.int64) << 32 | self.last
+
+    @staticmethod
+    def of(codes: Ints) -> "Spans":
+        return Spans(codes >> 32, codes & 0xFFFFFFFF)
+
+    @staticmethod
+    def join(parts: Sequence["Spans"]) -> "Spans":
+        return Spans.of(np.concatenate([np.empty(0, np.int64), *(part.codes for part in parts)]))
+
+    def among(self, others: "Spans") -> Bools:
+        """Whether each is one of the others, which are in order."""
+        return places_in(others.codes, self.codes) >= 0
+
+    def values_at(self, wanted: "Spans", values: Ints, default: int) -> Ints:
+        """Given a value for each of these spans, which are in order, that of each wanted one."""
+        return np.append(values, default)[places_in(self.codes, wanted.codes)]
+
+    def highest(self, values: Ints, words: int) -> Ints:
+        """For each word of the text, the highest value of the spans that cover it, or 0."""
+        owner, word = spread(self.first, self.sizes)
+        return group_max(word, values[owner], words)
+
+    def disjoint(self, order: Ints) -> Ints:
+        """The rows, taken in that order, that overlap none taken before them."""
+        taken, rows = bytearray(int(self.last.max(initial=0)) + 1), []
+        for row, first, last in zip(order.tolist(), self.first[order].tolist(), self.last[order].tolist(), strict=True):
+            if taken.find(1, first, last + 1) < 0:
+                taken[first : last + 1] = b"\1" * (last + 1 - first)
+                rows.append(row)
+        return np.array(rows, int)
+
+    def total(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The sum of a whole number per word over each span."""
+        running = np.cumsum(values)
+        totals: NDArray[Any] = running[self.last] - running[self.first] + values[self.first]
+        return totals
+
+
+class Column:
+    """A sequence of strings, as the distinct ones and a number for each place."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        self.distinct = list(dict.fromkeys(strings))
+        number = {string: n for n, string in enumerate(self.distinct)}
+        self.numbers: Ints = np.fromiter(map(number.__getitem__, strings), np.int64, len(strings))
+
+    def each(self, function: Callable[[str], object], dtype: type = bool) -> NDArray[Any]:
+        """The function's value at each place."""
+        return np.fromiter(map(function, self.distinct), dtype, len(self.distinct))[self.numbers]
+
+    def at(self, places: Ints, test: Callable[[str], object]) -> Bools:
+        """The test's result at some places only."""
+        numbers, results = self.numbers[places], np.zeros(len(self.distinct), bool)
+        used = distinct(numbers)
+        results[used] = [bool(test(self.distinct[number])) for number in used.tolist()]
+        return results[numbers]
+
+
+class Text:
+    """A word is a run of letters or of digits, a Greek letter or a plus sign. Its gap is what stands before it."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.texts = texts
+        pieces = _WORD.split(EDGE + "".join([text.replace(EDGE, " ") + EDGE for text in texts]))
+        self.gaps, self.words = Column(pieces[:-1:2]), Column(pieces[1::2])
+        self.lengths: Ints = self.words.each(len, int)
+        self.gap_lengths: Ints = self.gaps.each(len, int)
+        self.ends: Ints = np.cumsum(self.lengths + self.gap_lengths)  # in the texts, joined by their edges
+        self.starts: Ints = self.ends - self.lengths
+        self.is_edge: Bools = self.words.numbers == 0
+        self.edges: Ints = np.flatnonzero(self.is_edge)
+        self.document: Ints = np.cumsum(self.is_edge) - 1
+        self._plus: Bools = self.words.each(PLUS.__contains__)
+        self.breaks: Bools = self.gaps.each(_BREAK.search) | self._plus & self.gaps.each(str.isspace)
+
+        folded = [fold(word).strip() for word in self.words.distinct]
+        self.stems = [stem(word.casefold()) for word in folded]  # of the distinct words
+        self.stem_keys = hashes(self.stems)
+        self.word_keys: Keys = self.stem_keys[self.words.numbers]
+        # As typed, but for the plural of an acronym.
+        typed = [word[:-1] if word[-1:] == "s" and word[-3:-1].isupper() and word[2:] else word for word in folded]
+        self.typed_keys: Keys = hashes(typed)[self.words.numbers]
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    @property
+    def wholes(self) -> Spans:
+        """Each text's words. A text with none has a span of size 0."""
+        return Spans(self.edges[:-1] + 1, self.edges[1:] - 1)
+
+    @cached_property
+    def pair_keys(self) -> Keys:
+        """The key of each word together with the next."""
+        return chained(self.word_keys, np.roll(self.word_keys, -1))
+
+    def keys(self, spans: Spans, typed: bool = False) -> Keys:
+        """Equal for spans with the same normal form or, if `typed`, the same words letter for letter."""
+        powers, inverses = self._powers
+        keys: Keys = spans.total((self.typed_keys if typed else self.word_keys) * powers) * inverses[spans.first]
+        return keys
+
+    def local_keys(self, spans: Spans, typed: bool = False) -> Keys:
+        """As `keys`, but equal only within one text."""
+        return chained(self.keys(spans, typed), self.document[spans.first].astype(np.uint64))
+
+    def inner_breaks(self, spans: Spans) -> Ints:
+        count: Ints = spans.total(self.breaks) - self.breaks[spans.first]
+        return count
+
+    def is_whole(self, spans: Spans) -> Bools:
+        """Whether each span starts and ends where a word does as a reader sees it: "CD" in "CD4" does not."""
+        apart = self.is_edge | self._plus
+        glued = (self.gap_lengths == 0) & ~apart & ~np.roll(apart, 1)
+        whole: Bools = ~glued[spans.first] & ~glued[spans.last + 1]
+        return whole
+
+    def in_one_sentence(self, spans: Spans) -> Bools:
+        """A full stop after one or two letters ends none: "S. aureus", "St. John's wort"."""
+        stops = self.gaps.each(_PARAGRAPH_END.search) | self.gaps.each(_SENTENCE_END.search) & np.roll(
+            self.lengths > 2, 1
+        )
+        within: Bools = spans.total(stops) == stops[spans.first]
+        return within
+
+    def covering(self, document: Ints, start: Ints, end: Ints) -> Spans:
+        """The words that lie in each range of a document's characters."""
+        origin = self.ends[self.edges[document]]
+        return Spans(
+            np.searchsorted(self.starts, origin + start), np.searchsorted(self.ends, origin + end, "right") - 1
+        )
+
+    def ranges(self, spans: Spans) -> tuple[Ints, Ints, Ints]:
+        """Each span's text, and its start and end in that text's characters."""
+        document = self.document[spans.first]
+        origin = self.ends[self.edges[document]]
+        return document, self.starts[spans.first] - origin, self.ends[spans.last] - origin
+
+    @cached_property
+    def _powers(self) -> list[NDArray[Any]]:
+        return [np.cumprod(np.full(len(self), n, np.uint64)) for n in (BASE, pow(BASE, -1, 1 << 64))]

@@ -1,1 +1,0 @@
-"""Learning a corpus's conventions into a model."""

@@ -1,0 +1,77 @@
+import pytest
+from support import write_obo
+
+import reel_db
+from reel_db.data import Document
+from reel_db.finder import Annotator
+from reel_db.index.concepts import Indexes
+
+DISEASES = {
+    "D:1": ("Angelman Syndrome", 'synonym: "AS" EXACT []'),
+    "D:2": "Heart Failure",
+    "D:3": "Leukemia, Myeloid, Acute",
+    "D:4": "Leukemia",
+    "D:5": "Lead Poisoning",
+    "D:6": ("Acquired Immunodeficiency Syndrome", 'synonym: "AIDS" EXACT []'),
+    "D:7": "Sjogren's Syndrome",
+    "D:8": "Anemia",
+    "D:9": ("Seizures", 'synonym: "epileptic fit" RELATED []'),
+    "D:10": ("Acute Lymphoblastic Leukemia", 'synonym: "ALL" EXACT []'),
+    "D:11": "Diabetes Mellitus, Type 2",
+    "D:12": "Disease",
+    "D:13": "Pain",
+    "D:14": "Ricin",
+    "D:15": ("Gastrointestinal Hemorrhage", 'synonym: "GIH" EXACT []'),
+}
+CHEMICALS = {
+    "CHEBI:1": "lead",
+    "CHEBI:2": ("potassium", 'synonym: "K" EXACT []'),
+    "CHEBI:3": ("potassium(1+)", 'synonym: "K(+)" EXACT []'),
+    "CHEBI:4": ("cobalt", 'synonym: "Co" EXACT []'),
+    "CHEBI:5": ("arsenic", 'synonym: "As" EXACT []'),
+    "CHEBI:6": ("isoxaflutole", 'synonym: "Balance" EXACT []'),
+    "CHEBI:7": "alpha-tocopherol",
+    "CHEBI:8": "(R)-carvone",
+    "CHEBI:9": "iron(III)",
+    "CHEBI:10": "nitric oxide",
+    "CHEBI:11": "levodopa",
+    "CHEBI:12": "carbidopa",
+    "CHEBI:13": "ricin",
+    "CHEBI:14": "(-)-nicotine",
+    "CHEBI:15": ("calcimycin", 'synonym: "A23187" EXACT []'),
+    "CHEBI:16": ("calcium", 'synonym: "Ca" EXACT []'),
+}
+
+
+@pytest.fixture(scope="package")
+def db(tmp_path_factory):
+    """MEDIC and ChEBI in small, which are known by their headers and so have their types."""
+    folder = tmp_path_factory.mktemp("annotation")
+    medic = folder / "medic.tsv"
+    rows = [(i, t, "") if isinstance(t, str) else (i, t[0], t[1].split('"')[1]) for i, t in DISEASES.items()]
+    header = "# Fields:\n# DiseaseName\tDiseaseID\tParentIDs\tSynonyms\n#\n"
+    medic.write_text(header + "".join(f"{name}\t{i}\t\t{synonym}\n" for i, name, synonym in rows), encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REEL_DB_CACHE", str(folder / "cache"))
+        with reel_db.connect(ontology_file=[medic, write_obo(folder / "chebi.obo", CHEMICALS)]) as connected:
+            yield connected
+
+
+@pytest.fixture(scope="package")
+def find(db):
+    """From texts to the mentions of each, before linking."""
+
+    def mentions(*texts, model=None):
+        indexes = Indexes(db.indexes())
+        documents = [Document(text=text) for text in texts]
+        Annotator(indexes, {db.index(model.ontology): model} if model else {}, {}).find(documents)
+        for document in documents:
+            assert [document.text[m.start : m.end] for m in document.mentions] == [m.text for m in document.mentions]
+        return [document.mentions for document in documents]
+
+    return mentions
+
+
+@pytest.fixture(scope="package")
+def phrases(find):
+    return lambda text, model=None: [mention.text for mention in find(text, model=model)[0]]
