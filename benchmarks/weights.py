@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets
+from benchmarks.datasets import training_splits
 from reel_db.backends import Files
 from reel_db.backends.files import FileBackend
 from reel_db.data import Concept, Document, Mention, Ontology, OntologyInfo
@@ -27,7 +28,7 @@ from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.projection import Projection
 from reel_db.linker.auto.training import fitting as auto
 from reel_db.linker.auto.training import vectors as auto_vectors
-from reel_db.linker.auto.training.examples import TrainingSet
+from reel_db.linker.auto.training.examples import TrainingSet, together
 from reel_db.linker.auto.training.projection import fit_projection
 from reel_db.linker.auto.vectors import WordVectors
 from reel_db.linker.auto.weights import ALL_PARTS, RANKER_FILE, VECTORS_FILE, Part, Weights
@@ -52,8 +53,8 @@ FOLDS = 5
 # Beside 1 for a training split as it is.
 WITH_MEMORY_WEIGHT, FOREIGN_WEIGHT, EXCERPT_WEIGHT, SYNONYM_WEIGHT, TYPO_WEIGHT = 0.4, 0.2, 0.1, 0.1, 0.1
 ABSENT_WEIGHT = 0.05
-MATCHING = (16, 4, Schedule(epochs=10, rate=0.01, decay=0.003))  # hidden units of each network, and networks averaged
-CONTEXT = (12, 3, Schedule(epochs=8, rate=0.01, decay=0.0005))
+MATCHING = (16, Schedule(epochs=10, rate=0.01, decay=0.003), 4)  # hidden units of each network, and networks averaged
+CONTEXT = (12, Schedule(epochs=8, rate=0.01, decay=0.0005), 3)
 
 
 @cache
@@ -95,21 +96,6 @@ def near_misses() -> tuple[TrainingSet, TrainingSet]:
     return replace(lesson(index, absent, ABSENT_WEIGHT), presumed=True), lesson(index, present, TYPO_WEIGHT)
 
 
-@cache
-def training_splits() -> dict[str, list[Document]]:
-    """Less any document that another set has in its development split, as corpora borrow from each other."""
-    reported = [
-        d for name, own in datasets.SETS.items() if "dev" in own.splits for d in datasets.documents(name, "dev")
-    ]
-    sources = {_source(document) for document in reported}
-    return {name: [d for d in datasets.documents(name, "train") if _source(d) not in sources] for name in datasets.SETS}
-
-
-def _source(document: Document) -> str:
-    """Its PubMed id, which is the longest number in its own."""
-    return max("".join(c if c.isdigit() else " " for c in document.id or "").split(), key=len)
-
-
 @one_blas_thread()
 def fit_vectors(encoder: Encoder) -> WordVectors:
     names = dict.fromkeys([*(own.vocabulary for own in datasets.SETS.values()), *OTHER_VOCABULARIES])
@@ -124,7 +110,7 @@ def fit_vectors(encoder: Encoder) -> WordVectors:
 @one_blas_thread()
 def fit_ranker(vectors: WordVectors, splits: dict[str, list[Document]], parts: Part = ALL_PARTS) -> Weights:
     """The networks see each document with a projection, and a memory, made from the other folds."""
-    unfitted = Network((), *[np.empty(0)] * 6)
+    unfitted = Network((), *[np.empty(0)] * 7)
     weights = Weights(vectors, Projection.identity(), unfitted, unfitted, parts)
     sets = {name: lesson(open_index(datasets.vocabulary(name)), documents) for name, documents in splits.items()}
 
@@ -142,15 +128,14 @@ def fit_ranker(vectors: WordVectors, splits: dict[str, list[Document]], parts: P
     for fold in range(FOLDS):
         unbiased = projection(lambda document, fold=fold: fold_of(document) != fold)  # type: ignore[misc]
         lessons += [replace(own, projection=unbiased) for name in sets for own in _fold_lessons(name, sets, fold)]
-    omit = {str(part.name).lower() for part in ~parts}
     lists = [lists for own in lessons for lists in own.matching_lists(weights)]
-    weights = weights._replace(matching=new_network(lists, *MATCHING, omit))
-    return weights._replace(context=new_network([own.context_lists(weights) for own in lessons], *CONTEXT, omit))
+    weights = weights._replace(matching=new_network(*together(lists), *MATCHING))
+    return weights._replace(context=new_network(*together([own.context_lists(weights) for own in lessons]), *CONTEXT))
 
 
 def fold_of(document: Document, folds: int = FOLDS) -> int:
     """Passages of one article share a fold, whichever sets they are in."""
-    return int(_source(document)) % folds
+    return int(datasets.source(document)) % folds
 
 
 def _fold_lessons(name: str, sets: dict[str, TrainingSet], fold: int) -> Iterator[TrainingSet]:

@@ -1,6 +1,43 @@
-"""A network's input, by name."""
+"""A network's input, by name.
+
+A feature is declared where it is computed, as a key of the dictionary. A network keeps the names that it was fitted
+on, and refuses any other set, so a renamed or forgotten feature cannot pass as a column of zeros.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
 
 from reel_db.arrays import Bools, Floats, Ints
 
-# Named "part.feature", after the part of the method that an ablation would take them out with.
+# Each value has a row for each example. It is one column, or a matrix of related ones, such as a word's vector.
 Features = dict[str, Floats | Bools | Ints]
+
+
+def column_names(features: Features) -> tuple[str, ...]:
+    """The name of each column. A matrix's name is repeated for each of its columns."""
+    return tuple(name for name in sorted(features) for _ in range(_width(features[name])))
+
+
+def matrix(features: Features, columns: Sequence[str], dtype: type[np.floating]) -> Floats:
+    """The features side by side, in the order of `columns`, which must name exactly these."""
+    if sorted(columns) != list(column_names(features)):
+        unknown, missing = sorted(features.keys() - set(columns)), sorted(set(columns) - features.keys())
+        raise ValueError(f"The network has other features or widths: {unknown} are unknown, and {missing} missing.")
+    transposed = np.empty((len(columns), len(features[columns[0]])), dtype)
+    start = 0
+    for name in dict.fromkeys(columns):
+        width = _width(features[name])
+        transposed[start : start + width] = features[name].T
+        start += width
+    return transposed.T
+
+
+def joined(parts: Sequence[Features]) -> Features:
+    """The rows of all the parts, which must have the same features."""
+    names = set().union(*parts)
+    return {name: np.concatenate([part[name] for part in parts]) for name in sorted(names)}
+
+
+def _width(values: Floats | Bools | Ints) -> int:
+    return 1 if values.ndim == 1 else int(values.shape[1])

@@ -11,7 +11,7 @@ from reel_db.arrays import Bools, Floats, Ints, best_rows, blocks, group_max, ma
 from reel_db.index import hierarchy
 from reel_db.index.concepts import NAME_KINDS, Index
 from reel_db.learning.features import Features
-from reel_db.learning.network import softmax
+from reel_db.learning.network import list_softmax
 from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.comparison import compare
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
@@ -40,6 +40,7 @@ _RELATIVE = (
 )
 # Features that are also given for the seen texts alone.
 _OF_SEEN = ("meaning.cosine", "meaning.both", "meaning.name_covered", "meaning.heads", "spelling.ratio")
+_FROM_MEMORY = (*(f"{key}_seen" for key in _OF_SEEN), "seen.votes", "seen.rival_votes")
 
 
 class Listing(NamedTuple):
@@ -82,7 +83,7 @@ class Matcher:
     @one_blas_thread()
     def _best(self, texts: Sequence[str]) -> list[Floats]:
         text, concept, name, features = self.listing(texts)
-        probability, none = softmax(self._weights.matching.logits(features), text, len(texts))
+        probability, none = list_softmax(self._weights.matching.logits(features)[:, 0], text, len(texts))
         similarity = np.maximum(features["keys.same_words"], features["spelling.ratio"])
         table: Floats = np.stack(
             [concept, name, similarity, features["keys.sure"], probability, none[text]], axis=1
@@ -101,6 +102,7 @@ class Matcher:
             seen = recall(self._memory, queries)
             remembered = seen[0], self._memory.concepts[seen[1]]
         listing = self._compared(queries, self.retriever.names(queries, aims, remembered))
+        listing.features.update(dict.fromkeys(_FROM_MEMORY, np.zeros(len(listing.text), np.float32)))
         if self._memory:
             _add_seen(listing, queries, self._memory, seen)
         listing = listing.take(_admissible(listing, queries))
@@ -143,8 +145,7 @@ class Matcher:
             "hierarchy.leaf": information == 1,
             "hierarchy.parents": np.log1p(parents[concept + 1] - parents[concept]),
         }
-        if self._counts is not None:
-            features["seen.count"] = np.log1p(self._counts[concept])
+        features["seen.count"] = np.zeros(len(concept)) if self._counts is None else np.log1p(self._counts[concept])
         return features
 
     def _of_texts(self, queries: Queries) -> Features:

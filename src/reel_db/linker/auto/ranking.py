@@ -7,7 +7,7 @@ import numpy as np
 from reel_db.arrays import Bools, Floats, Ints, best_rows, group_max, matches, run_starts
 from reel_db.index.concepts import Index
 from reel_db.learning.features import Features
-from reel_db.learning.network import Network, softmax
+from reel_db.learning.network import Network, list_softmax
 from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.readings import Kind
@@ -81,8 +81,8 @@ class Ranking:
     @one_blas_thread()
     def rank(self, coherence: Floats) -> tuple[Candidates, Floats]:
         features, offset = self.features(coherence)
-        logits = offset + self._network.logits(features)
-        rows, (scores, none) = self.rows, softmax(logits, self.group, len(self.group))
+        logits = offset + self._network.logits(features)[:, 0]
+        rows, (scores, none) = self.rows, list_softmax(logits, self.group, len(self.group))
         scores *= np.where(self._named, np.maximum((1 - MAX_DOUBT) / (1 + _FLOOR - none[self.group]), 1), 1)
         if self._memory:
             main = [self.long_forms.get(surface, text) for surface, text in enumerate(self._texts)]

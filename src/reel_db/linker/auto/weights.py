@@ -58,6 +58,9 @@ class Weights(NamedTuple):
     @staticmethod
     def of(vectors: WordVectors, ranker: Arrays) -> "Weights":
         projection = Projection(*(ranker[f"projection.{field}"] for field in Projection._fields))
+        for name in ("matching", "context"):
+            single = {key: ranker[key].reshape(-1, 1) for key in (f"{name}.output", f"{name}.direct")}
+            ranker = {f"{name}.offset": np.zeros(1, np.float32)} | ranker | single
         return Weights(vectors, projection, Network.unpack(ranker, "matching"), Network.unpack(ranker, "context"))
 
 

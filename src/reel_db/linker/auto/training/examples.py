@@ -13,8 +13,9 @@ from reel_db.arrays import Bools, Floats, Ints, blocks, run_starts
 from reel_db.data import Document, Mention
 from reel_db.index.concepts import Index
 from reel_db.learning import corpus
+from reel_db.learning.features import Features, joined
 from reel_db.learning.model import Model
-from reel_db.learning.optimiser import Lists
+from reel_db.learning.targets import ListTargets
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon
 from reel_db.linker.auto.matching import BLOCK
 from reel_db.linker.auto.method import Auto
@@ -35,6 +36,11 @@ _PHRASE = re.compile(r"\b[a-z]{5,}(?: [a-z]{4,})?\b")
 _EXPLAINING = (Kind.INITIALS, Kind.BESIDE, Kind.FORMULA)
 
 Gold = tuple[int, ...]
+Lists = tuple[Features, ListTargets]
+
+
+def together(parts: Sequence[Lists]) -> Lists:
+    return joined([features for features, _ in parts]), ListTargets.join([targets for _, targets in parts])
 
 
 class Labelled(NamedTuple):
@@ -100,7 +106,7 @@ class TrainingSet:
             text, concept, _, features = matcher.listing([text for (text, _), _ in block])
             weight = self._trusted(np.array([weight for _, weight in block]), text, features["keys.same_words"] > 0)
             right = _right([gold for (_, gold), _ in block], text, concept)
-            yield Lists(features, text, right, weight, np.zeros(len(text)))
+            yield features, ListTargets(text, right, weight, np.zeros(len(text)))
 
     def context_lists(self, weights: Weights) -> Lists:
         """A list for each surface form of each document, or for each of its parts."""
@@ -111,7 +117,7 @@ class TrainingSet:
         features, offset = ranking.features(python_coherence(nodes, edges))
         weight = self._trusted(weight, rows.surface, rows.similarity == 1)[rows.surface[run_starts(ranking.group)]]
         right = _right(gold, rows.surface, rows.concept)
-        return Lists(features, ranking.group, right, weight, offset)
+        return features, ListTargets(ranking.group, right, weight, offset)
 
     def _method(self, weights: Weights) -> Auto:
         return Auto(self.index, self.allowed, self.model, weights._replace(projection=self.projection))

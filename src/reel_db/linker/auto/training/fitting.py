@@ -19,7 +19,7 @@ from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.memory import Seen
 from reel_db.linker.auto.projection import Projection
 from reel_db.linker.auto.readings import main_readings
-from reel_db.linker.auto.training.examples import TrainingSet
+from reel_db.linker.auto.training.examples import TrainingSet, together
 from reel_db.linker.auto.training.projection import fit_projection
 from reel_db.linker.auto.weights import Weights, default_documents, default_weights
 from reel_db.linker.graph import Graph
@@ -60,8 +60,8 @@ def fit(model: Model, documents: list[Document], index: Index, graph: Graph, sta
         lesson = replace(whole, documents=held_out, model=memory_of(rest, index), projection=projection(rest, unbiased))
         lessons += [lesson, lesson.decoys()]
     lists = [lists for lesson in lessons for lists in lesson.matching_lists(weights)]
-    weights = weights._replace(matching=tuned(weights.matching, lists, TUNE_MATCHING))
-    context = tuned(weights.context, [lesson.context_lists(weights) for lesson in lessons], TUNE_CONTEXT)
+    weights = weights._replace(matching=tuned(weights.matching, *together(lists), TUNE_MATCHING))
+    context = tuned(weights.context, *together([lesson.context_lists(weights) for lesson in lessons]), TUNE_CONTEXT)
     model.arrays = weights._replace(
         context=context, projection=projection(documents, weights.projection)
     ).ranker_arrays()
