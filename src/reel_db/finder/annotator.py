@@ -1,7 +1,7 @@
 """The mentions of all the ontologies in use, as offsets in each document."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
@@ -34,10 +34,27 @@ class _Passage(NamedTuple):
 
 class Annotator:
     def __init__(
-        self, indexes: Indexes, model_of: Mapping[Index, Model], allowed: Mapping[Index, Bools | None]
+        self,
+        indexes: Indexes,
+        model_of: Mapping[Index, Model],
+        allowed: Mapping[Index, Bools | None],
+        calibrated: bool = True,
     ) -> None:
         self._finders = [Finder(index, allowed.get(index), model_of.get(index)) for index in indexes.each]
         self._types = [index.info.types[0] if len(index.info.types) == 1 else None for index in indexes.each]
+
+    def annotate(
+        self,
+        documents: Sequence[Document],
+        text: Text,
+        link: Callable[[Sequence[Document], float | None], None],
+        finder: str = "trained",
+    ) -> None:
+        """Replace each document's mentions with the linked ones in its text."""
+        self.find(documents)
+        link(documents, None)
+        for document in documents:
+            document.mentions = [mention for mention in document.mentions if mention.links]
 
     def find(self, documents: Sequence[Document]) -> None:
         """Replace each document's mentions with those in its text. Of two that overlap, the longer stays."""
