@@ -1,44 +1,143 @@
 """Opening users' files, and writing ours whole or not at all."""
 
+import codecs
 import errno
 import io
+import lzma
 import os
 import platform
 import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
+from charset_normalizer import from_bytes
 from xopen import xopen
 
 from reel_db.errors import InputError
 from reel_db.identity import digest
 
 STDIN = Path("-")
+NOT_TEXT = "This is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8."
+
+# A compressed file may expand to the larger of these. Real ontologies and PubMed files expand 5 to 40 times.
+MAX_EXPANSION = 200  # times its size
+FREE_EXPANSION = 64 * 2**20  # bytes
+BLOCK = 2**16  # bytes that are read and decoded at a time
+_TRIAL = 2**20  # bytes of a compressed file that are expanded before any is parsed, so that a refusal is quick
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what editors and Excel save
+_WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class _Blocks(io.RawIOBase):
+    """Blocks of bytes, read as a file."""
+
+    def __init__(self, blocks: Iterator[bytes], under: BinaryIO) -> None:
+        self._blocks, self._under, self._rest = blocks, under, memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return self._under.fileno()
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
 
 
 @contextmanager
-def read_bytes(path: Path) -> Iterator[BinaryIO]:
-    """Open a plain or compressed file, or `STDIN`. Faults met while reading it become `InputError`."""
+def read_bytes(path: Path, limit: int | None = None) -> Iterator[io.BufferedReader]:
+    """Open a plain or compressed file, or `STDIN`. Faults met while reading it become `InputError`.
+
+    `limit` is the most bytes that the file may hold once expanded, for a caller that keeps them all in memory.
+    """
     try:
-        with xopen(sys.stdin.buffer if path == STDIN else path, "rb", threads=0) as stream:
-            yield stream
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text: save it as UTF-8 and try again.") from error
-    except (EOFError, zlib.error) as error:
+        with nullcontext(sys.stdin.buffer) if path == STDIN else path.open("rb") as file:
+            yield io.BufferedReader(_Blocks(_checked(file, path, limit), file), BLOCK)
+    except UnicodeError as error:
+        raise InputError(f"{path}: {NOT_TEXT}") from error
+    except (EOFError, zlib.error, lzma.LZMAError) as error:
         raise InputError(f"{path} is cut short or damaged ({error}): get a whole copy of it.") from error
     except OSError as error:
         raise InputError(f"Cannot read {path} ({error.strerror or error}): check the path and the file.") from error
 
 
+def _checked(file: BinaryIO, path: Path, limit: int | None) -> Iterator[bytes]:
+    if file.seekable():
+        start = file.tell()
+        for _ in _expanded(file, path, limit):
+            if file.tell() > _TRIAL:
+                break
+        file.seek(start)
+    yield from _expanded(file, path, limit)
+
+
+def _expanded(file: BinaryIO, path: Path, limit: int | None) -> Iterator[bytes]:
+    taken = given = 0
+
+    def counted() -> Iterator[bytes]:
+        nonlocal taken
+        while block := file.read(BLOCK):
+            taken += len(block)
+            yield block
+
+    with xopen(io.BufferedReader(_Blocks(counted(), file)), "rb", threads=0) as stream:
+        while block := stream.read(BLOCK):
+            given += len(block)
+            if given > max(FREE_EXPANSION, MAX_EXPANSION * taken):
+                raise InputError(
+                    f"{path} expands to more than {MAX_EXPANSION} times its size, which is the limit for a "
+                    "compressed file: check the file, and unpack it yourself if it is right."
+                )
+            if limit and given > limit:
+                raise InputError(f"{path} holds more than the limit of {limit >> 20:,} MB: split it up.")
+            yield block
+
+
 @contextmanager
-def read_text(path: Path) -> Iterator[TextIO]:
-    """Like `read_bytes`, as UTF-8. Line endings are left as they are, since offsets count them."""
-    with read_bytes(path) as stream:
-        yield io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
+def read_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
+    """Like `read_bytes`, as text. Line endings are left as they are, since offsets count them."""
+    with read_bytes(path, limit) as stream:
+        yield io.TextIOWrapper(as_utf8(stream), encoding="utf-8", newline="")
+
+
+def decode(data: bytes) -> str:
+    """The text of UTF-8, UTF-16 or Windows-1252 bytes. Raises UnicodeError if they are none of these."""
+    # With a sample this small, the first encoding that is valid wins. Guessing at the language misreads short files.
+    match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise UnicodeError(NOT_TEXT)
+    return str(match)
+
+
+def whole_characters(block: bytes) -> int:
+    """The length of a block without its last character, which the next block may complete."""
+    end = len(block) - 1
+    if block.startswith(_WIDE):
+        end &= ~1
+        return end - 2 * (block[end + block.startswith(codecs.BOM_UTF16_LE)] & 0xFC == 0xDC)  # a pair's second half
+    return next((at for at in range(end, end - 4, -1) if block[at] & 0xC0 != 0x80), end)
+
+
+def as_utf8(stream: BinaryIO) -> io.BufferedReader:
+    """A stream of text as UTF-8, decoded a block at a time."""
+
+    def blocks() -> Iterator[bytes]:
+        data = stream.read(BLOCK)
+        mark = data[:2] if data.startswith(_WIDE) else b""  # each block needs it
+        while more := stream.read(BLOCK):
+            end = whole_characters(data)
+            yield decode(data[:end]).encode()
+            data = mark + data[end:] + more
+        yield decode(data).encode()
+
+    return io.BufferedReader(_Blocks(filter(None, blocks()), stream), BLOCK)
 
 
 def check_writable(path: Path, inputs: Iterable[Path] = ()) -> None:

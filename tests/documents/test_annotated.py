@@ -79,7 +79,7 @@ def test_pubtator_links_take_the_id_column_and_the_ids_move_aside(read, tmp_path
     ]
 
 
-@pytest.mark.parametrize("line", [b"7\tsix\t9\tx\tDisease\tD1", b"8\t0\t1\tL\tDisease\tD1", b"7 0 1 L", b"7|a|\xe9"])
+@pytest.mark.parametrize("line", [b"7\tsix\t9\tx\tDisease\tD1", b"8\t0\t1\tL\tDisease\tD1", b"7 0 1 L"])
 def test_a_bad_pubtator_line_costs_its_document(read, line):
     errors = []
     documents = read("in.txt", b"7|t|L\n" + line + b"\n\n" + PUBTATOR.encode(), on_error=errors.append)

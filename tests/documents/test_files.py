@@ -44,8 +44,8 @@ def test_raw_text(read):
 @pytest.mark.parametrize("line", [LINE, "aspirin\n", "1|t|a\n\n"])
 def test_progress_sums_to_one(save, line):
     steps = []
-    paths = [save("a", line * 20_000), save("b.gz", gzip.compress(line.encode()))]
-    assert sum(1 for _ in read_documents(paths, advance=steps.append)) == 20_001
+    paths = [save("a", line * 50_000), save("b.gz", gzip.compress(line.encode()))]
+    assert sum(1 for _ in read_documents(paths, advance=steps.append)) == 50_001
     assert sum(steps) == pytest.approx(1)
     assert max(steps) < 0.9
 

@@ -6,6 +6,7 @@ import pytest
 
 from reel_db.data import Link, Relation
 from reel_db.documents import from_json, read_documents, to_json, write_documents
+from reel_db.documents.reel_json import links_json
 from reel_db.errors import InputError
 
 DELIRIUM = Link("MESH:D003693", "Delirium", "medic", 0.99)
@@ -27,7 +28,9 @@ def test_output_is_the_input_with_links():
     assert (document.id, document.mentions[0].gold) == ("8701013", ("MESH:D003693",))
     assert document.relations == [Relation("MESH:D015738", "MESH:D003693", "CID")]
     document.mentions[0].links = [DELIRIUM]
-    assert to_json(document) == DOCUMENT | {"mentions": [DOCUMENT["mentions"][0] | {"links": [DELIRIUM._asdict()]}]}
+    assert to_json(document) == DOCUMENT | {
+        "mentions": [DOCUMENT["mentions"][0] | {"links": [links_json([DELIRIUM])[0]]}]
+    }
     assert pickle.loads(pickle.dumps(document)) == document
 
 
@@ -35,7 +38,9 @@ def test_candidates_and_curated_decisions_are_written_and_read():
     (document,) = from_json(["delirium"])
     document.mentions[0].candidates, document.mentions[0].curated = [DELIRIUM], True
     value = to_json(document)
-    assert value["mentions"] == [{"text": "delirium", "links": [], "candidates": [DELIRIUM._asdict()], "curated": True}]
+    assert value["mentions"] == [
+        {"text": "delirium", "links": [], "candidates": [links_json([DELIRIUM])[0]], "curated": True}
+    ]
     assert from_json(value)[0].mentions == document.mentions
 
 
@@ -97,7 +102,6 @@ def test_bad_values_are_refused_with_their_cause(value, cause):
     ("name", "content"),
     [
         ("d.jsonl", b'["a"]\n\n{"mentions": [\n["b"]\n'),
-        ("d.jsonl", b'["a"]\n\n["\xe9"]\n["b"]\n'),
         ("d.json", b'[{"mentions":\n["a"]},\n{"mentions": 3},\n{"mentions": ["b"]}]'),
     ],
 )

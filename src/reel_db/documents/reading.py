@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
@@ -14,7 +14,7 @@ from reel_db import files
 from reel_db.data import Document, Mention
 from reel_db.documents import json_input, limits, recognition, registry
 from reel_db.documents.mentions import covered, misplaced, spans_of
-from reel_db.documents.source import HEAD, Original, Record, Source
+from reel_db.documents.source import Original, Record, Source
 from reel_db.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -87,7 +87,7 @@ def _where(name: str, line: int) -> str:
 
 
 def _located(error: Exception, name: str, line: int = 0) -> InputError:
-    cause = "This is not UTF-8 text: save the file as UTF-8." if isinstance(error, UnicodeError) else error
+    cause = files.NOT_TEXT if isinstance(error, UnicodeError) else error
     return InputError(f"{_where(name, getattr(error, 'line', line))}{cause}")
 
 
@@ -159,11 +159,11 @@ def _records(
     try:
         with files.read_bytes(path) as stream:
             try:
-                source = open_source(path, io.BufferedReader(cast(io.RawIOBase, stream), HEAD))
+                source = open_source(path, stream)
                 records = registry.find(recognition.recognise(source), "reader")(source)
                 yield from _metered(records, stream.fileno(), advance) if advance else records
             except (InputError, UnicodeError) as error:
-                raise _FileError(_located(error, name)) from error
+                raise _FileError(error if str(error).startswith(f"{path} ") else _located(error, name)) from error
     except InputError as error:  # these name the file already
         raise _FileError(error) from error
 

@@ -73,8 +73,8 @@ def _main_file(path: Path, format: str | None) -> Path:
 
 def recognise(source: Source) -> str:
     head, ending = source.head(), extension(source.path)
-    if "\0" in head[:16] and ending != ".xml":  # UTF-16 and workbooks have one this early
-        raise InputError("This is not UTF-8 text: save it as UTF-8 (a spreadsheet as CSV UTF-8).")
+    if "\0" in head[:16] and ending != ".xml":  # binary files have one this early
+        raise InputError(files.NOT_TEXT)
     if source.format:
         return source.format
     lines = re.findall(r"[^\r\n]+", head)

@@ -4,20 +4,24 @@ A value that a `Document` holds in another spelling (a numeric id, a gold id wit
 beside the unknown fields, so that it goes out as it came in.
 """
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
 import msgspec
 
-from reel_db.data import Document, Link, Mention, Relation
+from reel_db.data import PAPER_FIELDS, STATUSES, Document, Evidence, Link, Mention, Relation, Section
 from reel_db.documents import limits
 from reel_db.documents.mentions import complete_offsets, curie, gold_ids, offset, place, split_ids
 from reel_db.documents.source import Original
 from reel_db.errors import InputError
 
 _DOCUMENT_FIELDS = frozenset({"id", "text", "mentions", "relations"})
+_EVIDENCE_SPANS = ("sentence", "source_span", "target_span")
+_YEAR = re.compile(r"[0-9]{4}")
 
 
 @dataclass(slots=True)
@@ -47,9 +51,40 @@ def parse(value: Any, original: Original | None = None) -> Document:
         if not relations or relations != [_relation_json(relation) for relation in document.relations]:
             extra["relations"] = relations
     if extra:
+        _read_paper(document, extra)
+    if extra:
         limits.check_nesting(extra)
         document.extra = extra
     return document
+
+
+def _read_paper(document: Document, extra: dict[str, Any]) -> None:
+    """Take a paper's fields out of `extra`. A field of the same name and another shape stays the caller's."""
+    for name in PAPER_FIELDS:
+        value = extra.get(name)
+        if name == "year":
+            document.year = int(value) if type(value) in (int, str) and _YEAR.fullmatch(str(value)) else None
+        elif type(value) is str or (type(value) is int and name == "pmid"):
+            setattr(document, name, str(value))
+        if value is not None and getattr(document, name) == value:
+            del extra[name]
+    with suppress(KeyError, TypeError, ValueError, OverflowError, InputError):
+        sections = [
+            Section(each["name"] + "", offset(each["start"]), offset(each["end"])) for each in extra["sections"]
+        ]
+        document.sections = sections
+        if sections and extra["sections"] == [section._asdict() for section in sections]:
+            del extra["sections"]
+    with suppress(KeyError, TypeError, ValueError, OverflowError, InputError):
+        if type(extra["evidence"]) is list:
+            document.evidence = [_evidence(item) for item in extra["evidence"]]
+            del extra["evidence"]
+
+
+def _evidence(item: dict[str, Any]) -> Evidence:
+    source, target = _links([item["source"], item["target"]])
+    spans = [(offset(start), offset(end)) for start, end in (item[key] for key in _EVIDENCE_SPANS)]
+    return Evidence(source, target, item["type"] + "", float(item["score"]), *spans)
 
 
 def _expect(value: Any, field: str, wanted: str, *types: type) -> Any:
@@ -95,6 +130,12 @@ def _read_field(mention: Mention, key: str, item: Any) -> bool:
     if key == "curated":
         mention.curated = item is True
         return True
+    if key == "status" and item in STATUSES:
+        mention.status = item
+        return True
+    if key == "about":
+        mention.about = _links(item)
+        return bool(mention.about)
     if item is None:
         return False
     if key == "gold":
@@ -118,7 +159,13 @@ def _read_field(mention: Mention, key: str, item: Any) -> bool:
 def _links(items: Any) -> list[Link]:
     """The links of an earlier run. Another tool's are passed over, since linking replaces them."""
     try:
-        return [Link(str(i["id"]), str(i["name"]), str(i["ontology"]), float(i["score"])) for i in items]
+        return [
+            Link(
+                *(str(item["id"]), str(item["name"]), str(item["ontology"]), float(item["score"])),
+                *(str(item.get("match", "exact")), tuple(map(str, item.get("xrefs", ())))),
+            )
+            for item in items
+        ]
     except (KeyError, TypeError, ValueError, OverflowError):
         return []
 
@@ -135,10 +182,28 @@ def _relation_json(relation: Relation) -> dict[str, str]:
 
 
 def links_json(links: Iterable[Link]) -> list[dict[str, Any]]:
-    return [{"id": id, "name": name, "ontology": ontology, "score": score} for id, name, ontology, score, *_ in links]
+    values = []
+    for id, name, ontology, score, match, xrefs in links:
+        values.append({"id": id, "name": name, "ontology": ontology, "score": score, "match": match})
+        if xrefs:
+            values[-1]["xrefs"] = list(xrefs)
+    return values
 
 
-def _mention_json(mention: Mention) -> dict[str, Any]:
+def evidence_json(evidence: Evidence) -> dict[str, Any]:
+    source, target = links_json((evidence.source, evidence.target))
+    spans = {key: list(getattr(evidence, key)) for key in _EVIDENCE_SPANS}
+    return {"source": source, "target": target, "type": evidence.type, "score": evidence.score} | spans
+
+
+def _put(value: dict[str, Any], key: str, answer: Any) -> None:
+    """Add one of our answers. A caller's field of the same name moves aside."""
+    if value.get(key):
+        value[f"input_{key}"] = value[key]
+    value[key] = answer
+
+
+def mention_json(mention: Mention) -> dict[str, Any]:
     value: dict[str, Any] = {"text": mention.text} if mention.id is None else {"id": mention.id, "text": mention.text}
     if mention.start is not None:
         value["start"], value["end"] = mention.start, mention.end
@@ -151,6 +216,10 @@ def _mention_json(mention: Mention) -> dict[str, Any]:
     if mention.extra:
         value |= mention.extra
     value["links"] = links_json(mention.links)
+    if mention.status:
+        _put(value, "status", mention.status)
+    if mention.about:
+        _put(value, "about", links_json(mention.about))
     if mention.candidates is not None:
         value["candidates"] = links_json(mention.candidates)
     if mention.curated:
@@ -161,12 +230,21 @@ def _mention_json(mention: Mention) -> dict[str, Any]:
 def to_json(document: Document) -> dict[str, Any]:
     """The document as plain JSON data, with `links` on every mention."""
     value: dict[str, Any] = {} if document.id is None else {"id": document.id}
+    for name in PAPER_FIELDS:
+        if (known := getattr(document, name)) is not None:
+            value[name] = known
     if document.text:
         value["text"] = document.text
-    value["mentions"] = [_mention_json(mention) for mention in document.mentions]
+    if document.sections:
+        value["sections"] = [{"name": name, "start": start, "end": end} for name, start, end in document.sections]
+    value["mentions"] = [mention_json(mention) for mention in document.mentions]
     if document.relations:
         value["relations"] = [_relation_json(relation) for relation in document.relations]
-    return value | document.extra if document.extra else value
+    if document.extra:
+        value |= document.extra
+    if document.evidence is not None:
+        _put(value, "evidence", [evidence_json(evidence) for evidence in document.evidence])
+    return value
 
 
 def write_lines(documents: Iterable[Document]) -> Iterator[bytes]:

@@ -1,6 +1,5 @@
 """What every format's reader is given, and what it yields."""
 
-import codecs
 import io
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
+from reel_db import files
 from reel_db.data import Document, Mention
 from reel_db.documents import limits
 from reel_db.errors import InputError
 
-HEAD = 2**16  # bytes that a format is recognised by
+HEAD = files.BLOCK  # bytes that a format is recognised by
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 # A document's first line, and the call that parses it. Parsing comes apart so that its failure ends no file.
@@ -40,23 +40,27 @@ class Original:
 
 @dataclass
 class Source:
+    """An open file. A reader takes one of `raw`, `stream` and `text`."""
+
     path: Path
-    stream: io.BufferedReader
+    raw: io.BufferedReader  # the bytes as they are, for XML, PDF and workbooks
     format: str | None = None  # as the caller gave it
     column: str | None = None
     raw_text: bool = False
 
-    def __post_init__(self) -> None:
-        if self.stream.peek(HEAD).startswith(codecs.BOM_UTF8):
-            self.stream.read(len(codecs.BOM_UTF8))
-
     def head(self) -> str:
-        return self.stream.peek(HEAD).decode(errors="replace")
+        """The text at the file's start, which is left unread."""
+        data = self.raw.peek(HEAD)
+        return files.decode(data[: files.whole_characters(data)] if len(data) >= HEAD else data)
+
+    @cached_property
+    def stream(self) -> io.BufferedReader:
+        """The file as UTF-8, whatever it was saved as."""
+        return files.as_utf8(self.raw)
 
     @cached_property
     def text(self) -> io.TextIOWrapper:
-        """The stream as text. Bytes that are not UTF-8 fail only the record that calls `valid` on them."""
-        return io.TextIOWrapper(self.stream, encoding="utf-8", errors="surrogateescape", newline="")
+        return io.TextIOWrapper(self.stream, encoding="utf-8", newline="")
 
     def lines(self) -> Iterator[str]:
         """The lines, with their endings."""

@@ -44,7 +44,7 @@ class _Elements:
 def elements(source: Source, depth: int) -> Iterator[tuple[int, Element]]:
     """The elements at one depth (the root's is 0), each with its line. Only one is held at a time."""
     found = _Elements(depth)
-    chunk, pending = source.stream.read(HEAD).lstrip(), 0
+    chunk, pending = source.raw.read(HEAD).lstrip(), 0
     while True:
         fault = None
         try:
@@ -60,4 +60,4 @@ def elements(source: Source, depth: int) -> Iterator[tuple[int, Element]]:
             raise fault or limits.too_large()
         if not chunk:
             return
-        chunk = source.stream.read(HEAD)
+        chunk = source.raw.read(HEAD)
