@@ -22,11 +22,21 @@ __all__ = [
     "LinkOptions",
     "Mention",
     "NotFoundError",
+    "ReelDB",
     "ReelError",
     "Relation",
     "ServerError",
     "connect",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """`ReelDB` is imported when it is first asked for, so that `import reel_db` does not load NumPy."""
+    if name != "ReelDB":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from reel_db.api import ReelDB
+
+    return ReelDB
 
 
 def connect(

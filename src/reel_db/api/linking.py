@@ -1,6 +1,7 @@
 """Finding and linking mentions."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from reel_db.api.corpus import Corpus, corpus_documents, one_document
@@ -56,6 +57,8 @@ class LinkMethods(Session):
         with job.lock:
             return explain(job.linker, one_document(document), chosen.min_score)
 
-    def _run(self, corpus: Corpus, on_error: OnError | None, o: LinkOptions, annotate: bool) -> Iterator[Document]:
-        settings = RunSettings(o.min_score, o.candidates, self._writes(o), o.replace, o.jobs, o.cluster, annotate)
-        return stream.run(self.job(o), settings, corpus_documents(corpus, on_error, annotate), on_error)
+    def _run(
+        self, corpus: Corpus, on_error: OnError | None, options: LinkOptions, annotate: bool
+    ) -> Iterator[Document]:
+        settings = RunSettings(replace(options, write=self._writes(options)), annotate)
+        return stream.run(self.job(options), settings, corpus_documents(corpus, on_error, annotate), on_error)

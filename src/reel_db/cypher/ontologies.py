@@ -91,9 +91,10 @@ def load_ontology(
     connection: Connection,
     ontology: Ontology,
     info: OntologyInfo,
-    replace: bool,
-    before_ready: Callable[[], object],
+    replace: bool = False,
+    before_ready: Callable[[], object] = lambda: None,
 ) -> LoadReport:
+    """Store an ontology, or a new release of one. `before_ready` runs before any linker may use the new concepts."""
     longest = max((concept.id for concept in ontology.concepts), key=len, default="")
     if len(key_prefix(info.name) + longest) > MAX_KEY_LENGTH:
         raise InputError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Index:
         self.info = info
         self._cache = cache
         self._parts: dict[str, Arrays] = {}
-        arrays = cache("concepts-1", lambda: _pack(read().concepts))
+        arrays = cache("concepts-2", lambda: _pack(read().concepts))
         self.ids = Strings(arrays, "ids")
         self.labels = Strings(arrays, "labels")
         self.parents = Lists(arrays, "parents")
@@ -31,6 +32,9 @@ class Index:
         self.names = Strings(arrays, "names")
         self.name_concept: Ints = arrays["name_concept"]
         self.name_kind: Ints = arrays["name_kind"]
+        # Each concept's ids in other vocabularies, as its file spells them, in concept order.
+        self.xrefs = Strings(arrays, "xrefs")
+        self.xref_concept: Ints = arrays["xref_concept"]
         self._numbers = HashTable(arrays, "numbers")
         self._successors = HashTable(arrays, "successors")
 
@@ -78,7 +82,7 @@ class Indexes:
         return [index.info.name for index in self.each]
 
     def split(self, concepts: Ints) -> Iterable[tuple[Index, Ints, Ints]]:
-        """For each index: which of `concepts` are its own, and their numbers within it."""
+        """For each index: which of `concepts` belong to it, and their numbers within it."""
         for index, offset in zip(self.each, self.offsets, strict=False):
             rows = np.flatnonzero((concepts >= offset) & (concepts < offset + len(index)))
             if len(rows):
@@ -101,9 +105,9 @@ class Indexes:
         distinct = np.unique(concepts)
         return {
             number: (identifier, label, index.info.name)
-            for index, rows, own in self.split(distinct)
+            for index, rows, local in self.split(distinct)
             for number, identifier, label in zip(
-                distinct[rows].tolist(), index.ids.take(own), index.labels.take(own), strict=True
+                distinct[rows].tolist(), index.ids.take(local), index.labels.take(local), strict=True
             )
         }
 
@@ -116,8 +120,8 @@ def _pack(concepts: list[Concept]) -> Arrays:
     number = {concept.id: n for n, concept in enumerate(concepts)}
     parents = [[number[parent] for parent in c.parents if parent in number] for c in concepts]
     neighbours = [
-        own + [number[target] for _, target in c.relations if target in number] if c.relations else own
-        for c, own in zip(concepts, parents, strict=True)
+        above + [number[target] for _, target in c.relations if target in number] if c.relations else above
+        for c, above in zip(concepts, parents, strict=True)
     ]
     successors = _successors(concepts, number)
     return (
@@ -128,6 +132,7 @@ def _pack(concepts: list[Concept]) -> Arrays:
         | HashTable.pack("numbers", number)
         | HashTable.pack("successors", (old for old, _ in successors), [new for _, new in successors])
         | _pack_names(concepts)
+        | _pack_xrefs(concepts)
     )
 
 
@@ -142,6 +147,20 @@ def _successors(concepts: list[Concept], number: dict[str, int]) -> list[tuple[s
     return sorted(merged | replaced)
 
 
+def _pack_xrefs(concepts: list[Concept]) -> Arrays:
+    """An alt id with another prefix is a cross-reference too: that is how MEDIC gives OMIM's and DOID's ids."""
+
+    def foreign(concept: Concept) -> Iterable[str]:
+        prefix = concept.id.partition(":")[0] + ":"
+        return (alt for alt in concept.alt_ids if not alt.startswith(prefix) and alt not in concept.xrefs)
+
+    xrefs = [() if c.obsolete else (*c.xrefs, *foreign(c)) if c.alt_ids else c.xrefs for c in concepts]
+    counts = np.fromiter(map(len, xrefs), int, len(xrefs))
+    return Strings.pack("xrefs", chain.from_iterable(xrefs)) | {
+        "xref_concept": np.repeat(np.arange(len(concepts), dtype=np.int32), counts)
+    }
+
+
 def _pack_names(concepts: list[Concept]) -> Arrays:
     kind_of = {kind: n for n, kind in enumerate(NAME_KINDS)}
     names: list[str] = []
@@ -150,12 +169,12 @@ def _pack_names(concepts: list[Concept]) -> Arrays:
     for n, concept in enumerate(concepts):
         if concept.obsolete:
             continue
-        own = {concept.name: 0} if concept.name else {}
+        kind_by_name = {concept.name: 0} if concept.name else {}
         for text, scope in concept.synonyms:
-            own[text] = min(own.get(text, len(NAME_KINDS)), kind_of[scope])
-        names += own
-        kinds += own.values()
-        counts[n] = len(own)
+            kind_by_name[text] = min(kind_by_name.get(text, len(NAME_KINDS)), kind_of[scope])
+        names += kind_by_name
+        kinds += kind_by_name.values()
+        counts[n] = len(kind_by_name)
     return Strings.pack("names", names) | {
         "name_concept": np.repeat(np.arange(len(concepts), dtype=np.int32), counts),
         "name_kind": np.array(kinds, np.int8),

@@ -13,6 +13,7 @@ from reel_db.learning.model import Model
 from reel_db.learning.model_file import ModelVersion
 from reel_db.linker import selection
 from reel_db.linker.pipeline import Linker
+from reel_db.options import LinkOptions
 
 if TYPE_CHECKING:
     from reel_db.finder import Annotator
@@ -38,12 +39,7 @@ class Recipe:
 class RunSettings:
     """What a run may change without building another linker."""
 
-    min_score: float | None
-    candidates: int
-    write: bool
-    replace: bool
-    jobs: int
-    cluster: str | None
+    options: LinkOptions  # with `write` off where there is no graph
     annotate: bool  # find the mentions first
 
 
@@ -70,16 +66,18 @@ class Job:
         with self.lock:
             if settings.annotate:
                 self._annotator.find(documents)
-            self.linker.link(documents, settings.min_score, settings.candidates)
+            self.linker.link(documents, settings.options.min_score, settings.options.candidates)
         for document in documents if settings.annotate else ():
             document.mentions = [mention for mention in document.mentions if mention.links]
 
     def write(self, documents: list[Document], settings: RunSettings) -> Refusals:
-        if not settings.write:
+        if not settings.options.write:
             return {}
         from reel_db.cypher.writing import store_documents  # loads the driver, which files do without
 
         names = [info.name for info in self.recipe.ontologies]
         return dict(
-            store_documents(self.backend.stored().connection, documents, names, self.recipe.method, settings.replace)
+            store_documents(
+                self.backend.stored().connection, documents, names, self.recipe.method, settings.options.replace
+            )
         )

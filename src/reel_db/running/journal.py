@@ -4,6 +4,7 @@ import logging
 import shutil
 import time
 from contextlib import suppress
+from dataclasses import fields
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from reel_db import __version__, folders
 from reel_db.data import Document
 from reel_db.files import replacing
 from reel_db.identity import digest
+from reel_db.options import DECLARED
 from reel_db.running import transport
 from reel_db.running.job import Recipe, RunSettings
 
@@ -25,10 +27,9 @@ KEPT_SECONDS = 30 * 86_400  # after a month, nobody is coming back to a run
 class Journal:
     def __init__(self, recipe: Recipe, settings: RunSettings) -> None:
         self._annotate = settings.annotate
-        self._run = (
-            (__version__, recipe.ontologies, recipe.revision, recipe.method, recipe.model_versions, recipe.branch),
-            (settings.min_score, settings.candidates, settings.annotate),
-        )
+        chosen = [getattr(settings.options, option.name) for option in DECLARED if option.changes_links]
+        made_from = [getattr(recipe, part.name) for part in fields(recipe) if part.compare]
+        self._run = (__version__, made_from, chosen, settings.annotate)
         self._began = time.monotonic()
         self._entries: set[str] = set()
 

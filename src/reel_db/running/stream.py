@@ -54,7 +54,7 @@ def _finished(
         repeats = stack.enter_context(closing(Repeats()))
         writer = stack.enter_context(ThreadPoolExecutor(1))
         workers = None
-        if settings.jobs > 1 or settings.cluster:
+        if settings.options.jobs > 1 or settings.options.cluster:
             from reel_db.running.workers import connect
 
             workers = stack.enter_context(connect(job, settings))
@@ -65,12 +65,14 @@ def _finished(
                 if workers:
                     return workers.start(batch, repeats.disowned(batch))
                 job.link(batch, settings)
-            return writer.submit(job.write, repeats.disowned(batch), settings).result if settings.write else dict
+            return (
+                writer.submit(job.write, repeats.disowned(batch), settings).result if settings.options.write else dict
+            )
 
         started: deque[tuple[list[Document], Pending]] = deque()
         for batch in waiting:
             started.append((batch, start(batch)))
-            while len(started) > (workers.ahead() if workers else int(settings.write)):
+            while len(started) > (workers.ahead() if workers else int(settings.options.write)):
                 oldest, pending = started.popleft()
                 yield oldest, pending()
         for batch, pending in started:

@@ -40,7 +40,7 @@ class Workers(NamedTuple):
 @contextmanager
 def connect(job: Job, settings: RunSettings) -> Iterator[Workers]:
     plan = Plan(job.backend.location, job.recipe, settings)
-    with (_cluster if settings.cluster else _local)(plan) as (submit, count, lost):
+    with (_cluster if settings.options.cluster else _local)(plan) as (submit, count, lost):
 
         def finish(batch: list[Document], future: Future[Result]) -> Refusals:
             links, refusals = future.result()
@@ -59,16 +59,16 @@ def connect(job: Job, settings: RunSettings) -> Iterator[Workers]:
 @contextmanager
 def _local(plan: Plan) -> Iterator[Pool]:
     # Spawned, since a forked child would inherit the driver's sockets and locks.
-    pool = ProcessPoolExecutor(plan.settings.jobs, multiprocessing.get_context("spawn"), _begin, (plan,))
+    pool = ProcessPoolExecutor(plan.settings.options.jobs, multiprocessing.get_context("spawn"), _begin, (plan,))
     try:
-        yield lambda packed: pool.submit(_work_locally, packed), lambda: plan.settings.jobs, (BrokenExecutor,)
+        yield lambda packed: pool.submit(_work_locally, packed), lambda: plan.settings.options.jobs, (BrokenExecutor,)
     finally:
         pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
 def _cluster(plan: Plan) -> Iterator[Pool]:
-    distributed, address = require("distributed", "cluster"), plan.settings.cluster
+    distributed, address = require("distributed", "cluster"), plan.settings.options.cluster
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
