@@ -79,6 +79,8 @@ class Mention:
     status: str | None = None  # one of STATUSES; None where the text affirms it
     about: list[Link] = field(default_factory=list)  # the concepts that its own words deny, doubt or give to a relative
     key: str = ""  # what tells it from an equal mention that has no offsets and no id, such as the rest of its row
+    corrected: bool = False  # `links` is a stored correction of its text; `curated` is then true too
+    ontologies: tuple[str, ...] = ()  # only these may link it, as for a table's column; empty for all in use
 
 
 class Relation(NamedTuple):

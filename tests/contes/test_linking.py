@@ -71,7 +71,7 @@ def test_head_word(term, head):
 def test_an_exact_name_wins_unless_that_is_turned_off(lab):
     misleading = annotated(*[("ocean", "mouse")] * 9)
     lab.train(misleading)
-    assert lab.link("Oceans")[0].links[0][1::2] == ("sea", 1)
+    assert lab.link("Oceans")[0].links[0][1:4:2] == ("sea", 1)
     lab.train(misleading, exact_names=False)
     assert lab.names("Oceans") == ["mouse"]
 

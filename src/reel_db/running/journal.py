@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from reel_db import __version__, folders
-from reel_db.data import Document
+from reel_db.data import Document, Mention
 from reel_db.files import replacing
 from reel_db.identity import digest
 from reel_db.options import DECLARED
@@ -86,5 +86,9 @@ class Journal:
 
     def _entry(self, batch: list[Document]) -> Path:
         """Named for all that the batch's links depend on."""
-        read = [(d.text, () if self._annotate else [(m.text, m.type) for m in d.mentions]) for d in batch]
+        read = [(d.text, () if self._annotate else [_read(m) for m in d.mentions]) for d in batch]
         return self._folder / digest(read)
+
+
+def _read(mention: Mention) -> object:
+    return mention.text, mention.start, mention.end, mention.type, mention.ontologies

@@ -1,13 +1,19 @@
 """A batch and its links as bytes, for other processes and for the journal."""
 
+from dataclasses import replace
+
 import msgspec
 
-from reel_db.data import Document, Mention
+from reel_db.data import Document, Evidence, Mention
+
+# What a run sets on a mention that it was given.
+_RESULTS = ("links", "candidates", "curated", "corrected", "status", "about")
+_Linked = list[tuple[list[Mention], list[Evidence] | None]]
 
 
 def pack_documents(batch: list[Document]) -> bytes:
     """Only what linking and Neo4j read: the rest stays with the caller's documents."""
-    return msgspec.json.encode([Document(d.mentions, d.id, d.text, origin=d.origin) for d in batch])
+    return msgspec.json.encode([replace(document, original=None) for document in batch])
 
 
 def unpack_documents(packed: bytes) -> list[Document]:
@@ -15,13 +21,15 @@ def unpack_documents(packed: bytes) -> list[Document]:
 
 
 def pack_links(batch: list[Document]) -> bytes:
-    return msgspec.json.encode([document.mentions for document in batch])
+    return msgspec.json.encode([(document.mentions, document.evidence) for document in batch])
 
 
 def apply_links(packed: bytes, batch: list[Document], annotated: bool) -> None:
-    for document, mentions in zip(batch, msgspec.json.decode(packed, type=list[list[Mention]]), strict=True):
+    for document, (mentions, evidence) in zip(batch, msgspec.json.decode(packed, type=_Linked), strict=True):
+        document.evidence = evidence
         if annotated:
             document.mentions = mentions
             continue
         for mention, linked in zip(document.mentions, mentions, strict=True):
-            mention.links, mention.candidates, mention.curated = linked.links, linked.candidates, linked.curated
+            for name in _RESULTS:
+                setattr(mention, name, getattr(linked, name))
