@@ -35,7 +35,7 @@ class Call(NamedTuple):
 def serving(*options: object) -> Iterator[str]:
     """Run `reel-db serve` on a free port of loopback, and give its address."""
     with tempfile.TemporaryDirectory() as folder, (log := Path(folder, "log")).open("wb") as messages:
-        line = [sys.executable, "-m", "reel_db", "serve", "--port", "0", *map(str, options)]
+        line = [sys.executable, "-m", "reel_db", "serve", "--port", "0", "--no-token", *map(str, options)]
         with subprocess.Popen(line, stderr=messages) as process:
             try:
                 while not (address := re.search(r"page at (\S+)/ ", log.read_text(encoding="utf-8"))):

@@ -13,10 +13,11 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from reel_db import __version__
 from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError
-from reel_db.web import explaining, linking, reconciliation, records, schemas
+from reel_db.web import concepts, explaining, linking, reconciliation, records, schemas
 from reel_db.web.guard import OPENREFINE, Guard
 from reel_db.web.service import Service
 
@@ -41,9 +42,9 @@ def create_app(service: Service, token: str | None = None, origins: Sequence[str
     )
     app.state.service = service
     app.add_middleware(Guard, token=token, origins=origins)
-    for kind in (ReelError, RequestValidationError, HTTPException, Exception):
+    for kind in (ReelError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _failure)
-    for module in (linking, explaining, records, reconciliation):
+    for module in (linking, explaining, concepts, records, reconciliation):
         app.include_router(module.router)
     app.get("/health", tags=["service"])(_Health(service).health)
     app.get("/", include_in_schema=False)(lambda: FileResponse(STATIC / "index.html"))

@@ -17,13 +17,14 @@ from reel_db.index.concepts import Index
 from reel_db.index.search import identified
 from reel_db.options import LinkOptions
 from reel_db.web import schemas
-from reel_db.web.linking import EXAMPLE, Body, decoded, json_response, takes
+from reel_db.web.bodies import Body, decoded, json_response
+from reel_db.web.linking import EXAMPLE, takes
 from reel_db.web.service import Served
 
 router = APIRouter(tags=["linking"])
 
 
-class _Asked(schemas.Ranking):
+class _Asked(schemas.RankingQuery):
     mention: int = Field(0, ge=0, description="The mention's place in the document's list.")
 
 

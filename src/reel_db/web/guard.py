@@ -12,11 +12,11 @@ from ipaddress import ip_address
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY = 16 * 2**20  # bytes: several thousand annotated abstracts
+MAX_UPLOAD = 256 * 2**20  # bytes: five of PubMed's gzipped baseline files, or a workbook of a million rows
 OPENREFINE = ("http://127.0.0.1:3333", "http://localhost:3333")  # where its page is, unless it was told otherwise
 
 _RECONCILIATION = re.compile(r"/reconcile(/.*)?")
@@ -66,13 +66,11 @@ class Guard:
                 _check_site(scope["method"], path, headers)
             if not (_PUBLIC.fullmatch(path) or (keyed and reconciling)):
                 self._check_token(headers)
-            receive = await _buffered(Request(scope, receive))
+            receive = _limited(receive, headers, MAX_UPLOAD if path == "/uploads" else MAX_BODY)
             if guest and scope["method"] == "OPTIONS":
                 app = Response(status_code=204, headers={"access-control-allow-headers": "*"})
         except HTTPException as refusal:
             app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers)
-        except ClientDisconnect:
-            return None
         return await app(scope, receive, send_with_headers)
 
     def _check_host(self, headers: Headers) -> None:
@@ -84,15 +82,20 @@ class Guard:
     def _check_token(self, headers: Headers) -> None:
         scheme, _, given = headers.get("authorization", "").partition(" ")
         if self._token and not (scheme.lower() == "bearer" and _same(given.strip(), self._token)):
-            sentence = "The token is missing or wrong: send the header Authorization: Bearer TOKEN."
+            sentence = (
+                "The token is missing or wrong: send the header Authorization: Bearer TOKEN. "
+                "`reel-db serve --print-token` prints it."
+            )
             raise HTTPException(401, sentence, {"www-authenticate": "Bearer"})
 
     def _headers(self, path: str, guest: str | None) -> dict[str, str]:
         # Swagger UI starts from an inline script, on a page that shows nobody's text.
         code = "'self' 'unsafe-inline'" if path == "/docs" else "'self'"
+        # A sandboxed preview may load no file, so its style is inline. It runs no script.
+        style = "'unsafe-inline'" if path == "/reconcile/preview" else code
         framers = " ".join(self._origins) if path == "/reconcile/preview" and self._origins else "'none'"
         return {
-            "content-security-policy": f"{_POLICY}; script-src {code}; style-src {code}; frame-ancestors {framers}",
+            "content-security-policy": f"{_POLICY}; script-src {code}; style-src {style}; frame-ancestors {framers}",
             "x-content-type-options": "nosniff",
             "referrer-policy": "same-origin",
             "cache-control": "no-store",
@@ -100,13 +103,16 @@ class Guard:
 
 
 def _check_site(method: str, path: str, headers: Headers) -> None:
-    if "origin" in headers:
-        own = headers["origin"].partition("://")[2].lower() == headers.get("host", "").lower() != ""
+    site = headers.get("sec-fetch-site", "none")
+    if site == "same-origin":
+        allowed = True  # even behind a proxy that rewrites Host
+    elif "origin" in headers:
+        allowed = headers["origin"].partition("://")[2].lower() == headers.get("host", "").lower() != ""
     elif method == "GET" and headers.get("sec-fetch-mode") == "navigate" and _LINKABLE.fullmatch(path):
-        own = True  # frame-ancestors decides who may embed these
+        allowed = True  # frame-ancestors decides who may embed these
     else:
-        own = headers.get("sec-fetch-site", "none") in ("none", "same-origin")
-    if not own:
+        allowed = site == "none"
+    if not allowed:
         raise HTTPException(
             403, "Another site's page may not use this service: to let one reconcile, name it with --allow-origin."
         )
@@ -116,19 +122,19 @@ def _same(given: str, secret: str) -> bool:
     return hmac.compare_digest(given.encode(), secret.encode())
 
 
-async def _buffered(request: Request) -> Receive:
-    """Read the body here, since a chunked one does not declare its length."""
-    too_large = HTTPException(413, f"The request is larger than {MAX_BODY >> 20} MB: send its documents in parts.")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+def _limited(receive: Receive, headers: Headers, limit: int) -> Receive:
+    """Count a body as it is read, since a chunked one does not declare its length."""
+    too_large = HTTPException(413, f"This is larger than the limit of {limit >> 20} MB: send it in parts.")
+    if int(headers.get("content-length", 0)) > limit:
         raise too_large
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
+    size = 0
+
+    async def counted() -> Message:
+        nonlocal size
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > limit:
             raise too_large
-    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+        return message
 
-    async def receive() -> Message:
-        return unread.pop() if unread else await request.receive()
-
-    return receive
+    return counted

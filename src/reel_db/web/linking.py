@@ -4,30 +4,21 @@ from collections.abc import Callable, Iterable
 from typing import Annotated, Any
 from urllib.parse import quote
 
-import msgspec
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 
 from reel_db.data import Document
-from reel_db.documents import from_json, limits, to_json
-from reel_db.errors import InputError
+from reel_db.documents import from_json, to_json
 from reel_db.identity import document_id
 from reel_db.web import schemas
+from reel_db.web.bodies import Body, decoded, json_response, text_of
 from reel_db.web.service import Served, Service
 
 router = APIRouter(tags=["linking"])
 
-_DOCUMENT = {"$ref": "#/components/schemas/Document"}
-_DOCUMENTS = schemas.Document | list[schemas.Document]
+_DOCUMENT = {"$ref": "#/components/schemas/DocumentJson"}
+_DOCUMENTS = schemas.DocumentJson | list[schemas.DocumentJson]
 _SENTENCE = "Famotidine-associated delirium."
 EXAMPLE = {"text": _SENTENCE, "mentions": [{"text": "delirium", "start": 22, "end": 30, "type": "Disease"}]}
-
-
-async def _body(request: Request) -> bytes:
-    return await request.body()
-
-
-Body = Annotated[bytes, Depends(_body)]
-Asked = Annotated[schemas.Options, Query()]
 
 
 def takes(example: object, other_types: dict[str, Any] | None = None) -> dict[str, Any]:
@@ -36,25 +27,8 @@ def takes(example: object, other_types: dict[str, Any] | None = None) -> dict[st
     return {"requestBody": {"required": True, "content": {"application/json": json} | (other_types or {})}}
 
 
-def decoded(body: bytes) -> Any:
-    """Whatever the content type, since `curl -d` declares a form."""
-    try:
-        return msgspec.json.decode(_text(body))
-    except RecursionError:
-        raise limits.too_deep() from None
-    except msgspec.DecodeError as error:
-        raise InputError(f'The body is not JSON ({error}): send a document, as {{"mentions": ["GABA"]}}.') from None
-
-
-def _text(body: bytes) -> str:
-    try:
-        return body.decode("utf-8-sig")
-    except UnicodeError:
-        raise InputError("The body is not UTF-8 text: encode it as UTF-8.") from None
-
-
 @router.post("/link", response_model=_DOCUMENTS, openapi_extra=takes(EXAMPLE))
-def link(service: Served, body: Body, asked: Asked) -> Response:
+def link(service: Served, body: Body, asked: Annotated[schemas.LinkQuery, Query()]) -> Response:
     """Link the mentions of one document or a list, store them, and give them back in the same shape."""
     return _answer(service, service.db.link_all, decoded(body), asked)
 
@@ -64,10 +38,12 @@ def link(service: Served, body: Body, asked: Asked) -> Response:
     response_model=_DOCUMENTS,
     openapi_extra=takes({"text": _SENTENCE}, {"text/plain": {"schema": {"type": "string"}, "example": _SENTENCE}}),
 )
-def annotate(service: Served, request: Request, body: Body, asked: Asked) -> Response:
+def annotate(
+    service: Served, request: Request, body: Body, asked: Annotated[schemas.AnnotateQuery, Query()]
+) -> Response:
     """Find the mentions in the text of one document or a list, then link and store them. A string is a text."""
     plain = request.headers.get("content-type", "").lower().startswith("text/plain")
-    value = _text(body) if plain else decoded(body)
+    value = text_of(body) if plain else decoded(body)
     documents = [*map(_as_document, value)] if isinstance(value, list) else _as_document(value)
     return _answer(service, service.db.annotate_all, documents, asked)
 
@@ -76,7 +52,7 @@ def _as_document(value: Any) -> Any:
     return {"text": value} if isinstance(value, str) else value
 
 
-def _answer(service: Service, run: Callable[..., Iterable[Document]], value: Any, asked: schemas.Options) -> Response:
+def _answer(service: Service, run: Callable[..., Iterable[Document]], value: Any, asked: schemas.Closed) -> Response:
     options = service.options(**asked.model_dump())
     documents = list(run(from_json(value), **options))
     if len(documents) != 1 or not _is_one(value):
@@ -92,7 +68,3 @@ def _is_one(value: Any) -> bool:
     if isinstance(value, dict):
         return bool(value.keys() & {"mentions", "text", "passages"})
     return all(isinstance(item, str) for item in value)
-
-
-def json_response(value: object) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")

@@ -3,23 +3,24 @@
 It stores nothing and shows no document. It has no JSONP, through which any site could call it.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from html import escape
 from typing import Any
-from urllib.parse import parse_qs
+from urllib.parse import parse_qs, unquote
 
 import msgspec
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import HTMLResponse
 
 from reel_db import __version__
-from reel_db.data import Link, Mention
+from reel_db.data import ConceptKey, Link, Mention
 from reel_db.documents import from_json
 from reel_db.errors import InputError
 from reel_db.index.concepts import Index
 from reel_db.index.search import identified, search
-from reel_db.web.linking import Body
-from reel_db.web.records import look_up
+from reel_db.web.bodies import Body
+from reel_db.web.concepts import unknown_id
 from reel_db.web.schemas import MAX_RESULTS
 from reel_db.web.service import Served, Service
 
@@ -32,6 +33,15 @@ SUGGESTIONS = 10
 CERTAIN = 0.9
 # Below this a candidate is noise, which "match each cell to its best candidate" would take.
 PLAUSIBLE = 0.01
+MAX_FRAGMENTS = 10_000  # concepts in one preview: about 2 MB, which a browser still shows at once
+
+_STYLE = """
+body { margin: 10px 14px; font: 14px/1.45 system-ui, sans-serif; color: #1c2430; background: #fff }
+h1 { margin: 0; font-size: 17px }
+p { margin: 4px 0 0 }
+.quiet { color: #5d6878; font-size: 12.5px }
+section:not(:target) { display: none }
+"""
 
 
 class _Query(msgspec.Struct):
@@ -80,16 +90,41 @@ def suggest_type(service: Served, prefix: str = "") -> dict[str, Any]:
 
 
 @router.get("/preview", response_class=HTMLResponse)
-def preview(service: Served, id: str) -> str:
+def preview(service: Served, request: Request, id: str) -> str:
     """A concept as a small page."""
-    cards = [
+    # OpenRefine puts an id in the address without escaping + or &.
+    indexes, unescaped = service.indexes(), unquote(request.url.query.removeprefix("id="))
+    hits = identified(indexes, unescaped) or identified(indexes, id)
+    cards = [_card(concept) for concept in service.described(hits)] or _cards_by_fragment(service, unescaped)
+    if not cards:
+        raise unknown_id(id)
+    return f"<!doctype html><meta charset=utf-8><title>{escape(id)}</title><style>{_STYLE}</style>{''.join(cards)}"
+
+
+def _cards_by_fragment(service: Service, namespace: str) -> list[str]:
+    """OpenRefine does not escape # either, so the browser keeps the rest of such an id to itself.
+
+    The page then holds every concept that the id could be, and the browser shows the one that the fragment names.
+    """
+    keys: list[ConceptKey] = []
+    for index in service.indexes():
+        rows = range(len(index))
+        first, last = (bisect_left(rows, namespace + end, key=index.ids.__getitem__) for end in "#$")  # $ follows #
+        keys += [ConceptKey(index.info.name, index.ids[row]) for row in rows[first:last][: MAX_FRAGMENTS + 1]]
+    if len(keys) > MAX_FRAGMENTS:
+        return [f"<p>There is no preview, since over {MAX_FRAGMENTS:,} ids are the same up to their #."]
+    return [
+        f'<section id="{escape(concept["id"].partition("#")[2])}">{_card(concept)}</section>'
+        for concept in service.described(keys)
+    ]
+
+
+def _card(concept: dict[str, Any]) -> str:
+    return (
         f"<h1>{escape(concept['name'])}</h1><p class=quiet>{escape(concept['id'])} in {escape(concept['ontology'])}"
         f"<p>{escape(concept['definition'])}"
         f"<p class=quiet>{escape('; '.join(synonym['text'] for synonym in concept['synonyms']))}"
-        for concept in look_up(service, id)
-    ]
-    head = f"<!doctype html><meta charset=utf-8><title>{escape(id)}</title><link rel=stylesheet href=/static/style.css>"
-    return f"{head}<body class=preview>{''.join(cards)}"
+    )
 
 
 def _manifest(service: Service, base: str) -> dict[str, Any]:

@@ -1,12 +1,20 @@
 """The shapes that OpenAPI shows. Documents are read and written by `reel_db.documents`, exactly as files are."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+import msgspec
+from fastapi import Query
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 
-from reel_db.options import METHODS
+from reel_db.documents.limits import MAX_OFFSET
+from reel_db.options import DECLARED, Declared, describe
 
 MAX_RESULTS = 1_000  # of one search, page or queue
+
+Limit = Annotated[int, Query(ge=1, le=MAX_RESULTS)]
+Ontologies = Annotated[list[str] | None, Query(description="Look only in these ontologies.")]
+Offset = Annotated[int, Field(ge=0, le=MAX_OFFSET)]
 
 
 class Open(BaseModel):
@@ -18,84 +26,108 @@ class Closed(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _is_unicode(cls, value: Any) -> Any:
+        """JSON can spell half of a surrogate pair, which is no character and cannot be stored or sent back."""
+        try:
+            msgspec.json.encode(value, enc_hook=str)
+        except (UnicodeError, RecursionError):
+            raise ValueError("it is not Unicode text, or is nested too deeply") from None
+        return value
 
-class Ranking(Closed):
-    """Those of `link`'s options that name no file or machine."""
 
-    ontology: list[str] | None = Field(None, description="Use only these ontologies.")
-    method: str | None = Field(None, description=f"One of {', '.join(METHODS)}.")
-    branch: list[str] | None = Field(None, description="Link only under these ids or labels.")
-    min_score: float | None = Field(None, description="Leave a mention unlinked below this score.")
+def _options(wanted: Callable[[Declared], bool]) -> Any:
+    """A model of the linking options that a request may set. One that it leaves out keeps the service's default."""
+    fields: dict[str, Any] = {
+        option.name: (
+            (list[option.kind] if option.default == () else option.kind) | None,  # type: ignore[name-defined]
+            Field(None, description=describe(option), le=MAX_RESULTS if option.kind is int else None),
+        )
+        for option in DECLARED
+        if option.per_request and wanted(option)
+    }
+    return create_model("OptionsQuery", __base__=Closed, **fields)
 
 
-class Options(Ranking):
-    candidates: int | None = Field(None, le=MAX_RESULTS, description="List this many candidates on each mention.")
-    write: bool | None = Field(None, description="Store the documents and their links.")
-    replace: bool | None = Field(None, description="Overwrite a stored document with the same id and other content.")
+class AnnotateQuery(_options(lambda option: True)):  # type: ignore[misc]
+    pass
+
+
+class LinkQuery(_options(lambda option: not option.raw_text)):  # type: ignore[misc]
+    pass
+
+
+class RankingQuery(_options(lambda option: option.changes_links and not option.raw_text)):  # type: ignore[misc]
+    """For routes that store nothing."""
 
 
 class Problem(BaseModel):
     detail: str = Field(description="One sentence: the cause and the remedy.")
 
 
-class Key(Open):
+class KeyJson(Open):
     id: str
     ontology: str
 
 
-class Link(Key):
+class LinkJson(KeyJson):
     name: str
     score: float
+    match: Literal["exact", "broader"] = Field("exact", description="Broader where only a more general concept exists.")
+    xrefs: list[str] = Field([], description="The cross-references that `xref` asks for.")
 
 
-class Place(Open):
-    """A mention is known by its text and offsets."""
+class PlaceJson(Open):
+    """A mention is known by its id, or else by its text and offsets."""
 
-    text: str
-    start: int | None = None
-    end: int | None = None
-    spans: list[tuple[int, int]] = Field([], description="The parts of a discontinuous mention.")
-
-
-class Mention(Place):
     id: str | int | None = None
+    text: str
+    start: Offset | None = None
+    end: Offset | None = None
+    spans: list[tuple[Offset, Offset]] = Field([], description="The parts of a discontinuous mention.")
+
+
+class MentionJson(PlaceJson):
     type: str | None = Field(None, description="Such as Chemical or Disease; it picks the ontology.")
-    links: list[Link] = []
-    candidates: list[Link] | None = None
+    links: list[LinkJson] = []
+    candidates: list[LinkJson] | None = None
+    status: Literal["negated", "uncertain", "family"] | None = Field(None, description="Absent where it is affirmed.")
+    about: list[LinkJson] = Field([], description="The concepts that its own words deny, doubt or give to a relative.")
     curated: bool = Field(False, description="The links are a curator's decision.")
 
 
-class Document(Open):
+class DocumentJson(Open):
     id: str | None = None
     text: str = Field("", description="Offsets count its Unicode code points.")
-    mentions: list[Mention | str] = []
+    mentions: list[MentionJson | str] = []
 
 
-class StoredMention(Closed):
+class MentionAddress(Closed):
     document: str = Field(description="The stored document's id.")
-    mention: Place
-    occurrence: int = Field(0, description="Which of several equal mentions that have no offsets, from 0.")
+    mention: PlaceJson
+    occurrence: Offset = Field(0, description="Which of several equal mentions that have no offsets, from 0.")
 
 
-class Decision(StoredMention):
-    concepts: list[Key] = Field(max_length=MAX_RESULTS, description="Empty to reject; several for a composite mention.")
+class DecisionBody(MentionAddress):
+    concepts: list[KeyJson] = Field(max_length=MAX_RESULTS, description="Empty to reject; several for a composite.")
 
 
-class Doubt(BaseModel):
+class DoubtJson(BaseModel):
     document: str
-    mention: Mention
+    mention: MentionJson
     occurrence: int
-    link: Link
+    link: LinkJson
 
 
-class Hit(Key):
+class HitJson(KeyJson):
     name: str
     matched: str = Field(description="The id, label or synonym that was found.")
     match: Literal["id", "exact", "prefix", "words", "fuzzy"]
     definition: str
 
 
-class Summary(BaseModel):
+class SummaryJson(Open):
     id: str
     opening: str
     mentions: int

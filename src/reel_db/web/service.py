@@ -1,7 +1,7 @@
 """What every route works with: the database, and the options that `serve` was started with."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import groupby
 from typing import Annotated, Any
 
@@ -52,9 +52,16 @@ class Service:
         keys = sorted({(item.ontology, item.id) for item in found})
         return {
             (ontology, concept.id): concept
-            for ontology, own in groupby(keys, lambda key: key[0])
-            for concept in self.db.concepts(ontology, [identifier for _, identifier in own])
+            for ontology, group in groupby(keys, lambda key: key[0])
+            for concept in self.db.concepts(ontology, [identifier for _, identifier in group])
         }
+
+    def described(self, found: Iterable[Hit | ConceptKey]) -> list[dict[str, Any]]:
+        """Concepts as JSON, with their synonyms, definitions and parents."""
+        return [
+            {"ontology": ontology} | asdict(concept) | {"synonyms": [name._asdict() for name in concept.synonyms]}
+            for (ontology, _), concept in self.concepts(found).items()
+        ]
 
     def defined(self, found: Sequence[Link] | Sequence[Hit]) -> list[dict[str, Any]]:
         """Links or hits as JSON, each with its concept's definition."""
