@@ -43,7 +43,7 @@ def test_matches_come_best_first(db, query, expected):
 
 
 def test_a_hit_names_what_matched_and_limits_hold(db):
-    assert db.search("hepatic") == [("MESH:D000001", "liver failure", "terms", "hepatic failure", "prefix")]
+    assert db.search("hepatic") == [("MESH:D000001", "liver failure", "terms", "hepatic failure", "prefix", ())]
     assert db.search("liver", limit=2) == db.search("liver")[:2]
     with pytest.raises(reel_db.InputError, match="at most"):
         db.search("a" * 10_000)

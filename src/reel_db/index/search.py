@@ -10,7 +10,8 @@ from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
 from reel_db.arrays import Arrays, Bools, HashTable, Ints, Lists, Strings
-from reel_db.errors import InputError
+from reel_db.data import ConceptKey
+from reel_db.errors import InputError, NotFoundError
 from reel_db.identity import curie
 from reel_db.index.concepts import Index
 from reel_db.text.normalise import END, STOP_WORDS, stem, tokenise
@@ -23,6 +24,9 @@ MAX_WORDS = 12
 MIN_FUZZY_LETTERS = 4
 # The shortest matching names that are compared with a misspelt query as a whole.
 FUZZY_SHORTLIST = 500
+# As many concepts as a message can list and still be read.
+MAX_CHOICES = 20
+SUGGESTIONS = 5
 
 
 class Hit(NamedTuple):
@@ -31,6 +35,33 @@ class Hit(NamedTuple):
     ontology: str
     matched: str  # the id, label or synonym that the query found
     match: str  # one of MATCHES
+    xrefs: tuple[str, ...] = ()  # its cross-references with the prefixes asked for
+
+    @property
+    def key(self) -> ConceptKey:
+        return ConceptKey(self.ontology, self.id)
+
+
+class UnknownConcept(NotFoundError):
+    """No concept has the name or id. `choices` are the nearest."""
+
+    def __init__(self, query: str, choices: list[Hit]) -> None:
+        remedy = f"did you mean {_listed(choices)}?" if choices else "check it, and which ontologies are loaded."
+        super().__init__(f"No concept has the name or id {query[:200]!r}: {remedy}")
+        self.choices = choices
+
+
+class AmbiguousConcept(InputError):
+    """Several concepts have the name or id. `choices` are those concepts."""
+
+    def __init__(self, query: str, choices: list[Hit]) -> None:
+        how = "its id" if len({hit.id for hit in choices}) == len(choices) else "its id and --ontology"
+        super().__init__(f"{query!r} can mean {_listed(choices)}: choose one by {how}.")
+        self.choices = choices
+
+
+def _listed(hits: list[Hit]) -> str:
+    return " or ".join(f"{hit.name} ({hit.id} in {hit.ontology})" for hit in hits)
 
 
 _Ranked = tuple[tuple[int, float, int], Hit]
@@ -48,6 +79,29 @@ def search(indexes: Sequence[Index], query: str, limit: int = 10) -> list[Hit]:
     for _, hit in sorted(ranked):
         best.setdefault((hit.ontology, hit.id), hit)
     return list(best.values())[:limit]
+
+
+def find_concept(indexes: Sequence[Index], query: str) -> Hit:
+    """The one concept that has this id or name. A label wins over a synonym, and nothing is guessed."""
+    hits = search(indexes, query, MAX_CHOICES)
+    named = [hit for hit in hits if hit.match == "exact"]
+    choices = [hit for hit in hits if hit.match == "id"] or [hit for hit in named if hit.matched == hit.name] or named
+    if not choices:
+        raise UnknownConcept(query, (hits or _nearest(indexes, query))[:SUGGESTIONS])
+    # Within one ontology the very spelling settles it: "AIDS" against "Aid". Across ontologies it does not.
+    literal = [hit for hit in choices if hit.matched.casefold() == query.strip().casefold()]
+    choices = [hit for hit in choices if hit in literal or all(hit.ontology != other.ontology for other in literal)]
+    if len(choices) > 1:
+        raise AmbiguousConcept(query, choices)
+    return choices[0]
+
+
+def _nearest(indexes: Sequence[Index], query: str) -> list[Hit]:
+    """Where no name has all the words, those that lack one of them."""
+    words = query.split()[:MAX_WORDS]
+    shorter = (" ".join(words[:n] + words[n + 1 :]) for n in range(len(words)))
+    hits = {hit.key: hit for words in shorter for hit in search(indexes, words, SUGGESTIONS)}
+    return sorted(hits.values(), key=lambda hit: -fuzz.token_sort_ratio(query.lower(), hit.matched.lower()))
 
 
 def identified(indexes: Sequence[Index], query: str) -> list[Hit]:
