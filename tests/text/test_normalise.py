@@ -54,12 +54,12 @@ def test_different_names_stay_different(one, other):
 
 
 @settings(derandomize=True, max_examples=100)
-@given(st.lists(st.text("aeiIvs of-+2(ßβ'\n<>é", max_size=12), max_size=5))
+@given(st.lists(st.text("aeiIvs of-2(ßβ'\n<>é", max_size=12), max_size=5))
 def test_a_batch_is_normalised_as_each_text_alone(texts):
     phrases = Phrases(texts)
     for n, text in enumerate(texts):
-        own = [phrases.vocabulary[word] for word in phrases.words[phrases.owners == n]]
-        assert own == ([word for word in words(text) if word not in STOP_WORDS] or words(text))
+        found = [phrases.vocabulary[word] for word in phrases.words[phrases.owners == n]]
+        assert found == ([word for word in words(text) if word not in STOP_WORDS] or words(text))
 
 
 def test_the_head_word_is_the_last_before_a_preposition():

@@ -12,6 +12,10 @@ MAX_LONG = 160
 # What a bracket holds up to its first comma or semicolon: "(DOX; 5 mg/kg)". One inner pair may stand in it.
 _BRACKET = re.compile(r"[(\[]\s*((?:[^()\[\];,]|,(?=\S)|\([^()]{1,9}\)){2,120}+)(?:[)\]]|[;,]\s)")
 _SHORT = re.compile(r"[^\W_][\w\-‐–/+.,'()]*(?: [\w\-+]+)?")
+# A bracket that gives a unit or an amount defines nothing: "size (bp)", "dose (5 mg)".
+_UNIT = re.compile(
+    r"(?:[\d.]+ ?)?(?:[km]?bp|kb|nt|aa|k?Da|[kmµμn]g|[mdµμ][lL]|[cmµμn]m|[mµμn]M|min|ms|mV|mmHg)(?:/\w+)*"
+)
 _CLAUSE_END = re.compile(r".*(?:[.;:!?]\s|\n\s*\n|\s\((?![^()]*\)))", re.DOTALL)
 _PIECE = re.compile(r"[^\W_]+")
 
@@ -51,7 +55,8 @@ def bracketed(text: str, wanted: Container[str] | None = None) -> Iterator[Defin
 
 
 def is_short_form(text: str) -> bool:
-    return 2 <= len(text) <= MAX_SHORT and text.lower() != text.upper() and _SHORT.fullmatch(text) is not None
+    lettered = 2 <= len(text) <= MAX_SHORT and text.lower() != text.upper()
+    return lettered and _SHORT.fullmatch(text) is not None and not _UNIT.fullmatch(text)
 
 
 def is_acronym(text: str) -> bool:
@@ -61,7 +66,7 @@ def is_acronym(text: str) -> bool:
 
 def spells(short: str, long: str) -> bool:
     """Whether the short form's letters stand in order in the long form, from its first."""
-    return len(long) > len(short) and _start(short, long.lower()) >= 0 and short[0].lower() == long[0].lower()
+    return len(long) > len(short) and _start(short, long.lower()) >= 0 and short[:1].lower() == long[0].lower()
 
 
 def expand(mention: str, defined: Mapping[str, str]) -> str:
@@ -99,6 +104,8 @@ def _long_form(short: str, before: str) -> str:
 def _start(short: str, lowered: str) -> int:
     """Where the last match of the short form's letters starts, its first at the start of a word; or -1."""
     letters = [letter for letter in short.removesuffix("s").lower() if letter.isalnum()]
+    if not letters:
+        return -1
     position = len(lowered)
     for letter in reversed(letters):
         position = lowered.rfind(letter, 0, position)
@@ -106,7 +113,7 @@ def _start(short: str, lowered: str) -> int:
             return -1
     while position > 0 and lowered[position - 1].isalnum():
         position = lowered.rfind(letters[0], 0, position)
-    return position if letters else -1
+    return position
 
 
 def _shuffled_initials(short: str, window: str) -> str:

@@ -1,6 +1,7 @@
 """Spellings of one name, made equal.
 
-Lost: accents, Greek script, dashes, possessives, plurals, British spelling, Roman numerals, superscripts.
+Lost: accents, Greek script, dashes, possessives, plurals, British spelling, Roman numerals, superscripts,
+trademark signs.
 Kept: digits, single letters (D- and L-, hepatitis B), signs and charges, and every prefix (hypo-, hyper-).
 `fold` also keeps case, which tells CO from Co.
 """
@@ -8,7 +9,12 @@ Kept: digits, single letters (D- and L-, hepatitis B), signs and charges, and ev
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
+from reel_db.text.spelling import EDGE, INVISIBLE, NEGATIVE, POSITIVE, split_words
+
+# Part of the name of every cached array that holds words. Raise it whenever the tokeniser or the normal form changes.
+TEXT_VERSION = 2
 # Words that a name can lose or gain with its word order: "cancer of the lung".
 STOP_WORDS = frozenset({"of", "the", "in", "to", "and", "or", "with", "for", "on", "by", "from", "type"})
 # Stands after each text's tokens in `tokenise`.
@@ -20,33 +26,11 @@ _CHARACTERS = str.maketrans(
     {chr(first + n): f" {name} " for first in (ord("α"), ord("Α")) for n, name in enumerate(_GREEK_NAMES)}
     | dict.fromkeys("‐‑‒–—―−", "-")
     | dict.fromkeys("‘’′ʹʼ", "'")
-    # Accents once they are split off, the soft hyphen, and characters of no width.
-    | dict.fromkeys([*map(chr, range(0x300, 0x370)), *"\u00ad\u200b\u200c\u200d\u2060\ufeff"], "")
+    | dict.fromkeys(INVISIBLE, "")
+    | {POSITIVE: "positive", NEGATIVE: "negative"}
     | {"±": "+-", "æ": "ae", "œ": "oe", "ø": "o", "Æ": "AE", "Œ": "OE", "Ø": "O", "ł": "l", "Ł": "L", "ı": "i"}
 )
-# A German sharp s that ends no syllable was typed for a beta.
-_FALSE_BETA = re.compile(r"(?<![a-zäöü])ß")
-_RAISED_AFTER_NUMBER = re.compile(r"(?<=[0-9₀-₉])(?=[⁰¹²³⁴-⁹])")  # the 4 and the 2 of SO₄²⁻ are two numbers
-_REWRITES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in [
-        (r"</?(?:su[bp]|i|b|em|small)>", ""),
-        (r"'(?<=[^\W\d_]{2}')s\b", ""),
-        (r"\+/-", "+-"),
-        (r"\+\+\+", " 3+"),
-        (r"\+\+", " 2+"),
-        (r"\+(?<=[a-z]\+)([2-4])(?=\n)", r" \1+"),  # Fe+2
-        (r"\+(?:(?<=[a-z]\+)|(?<=[a-z]\(\+))\)?(?=\n)", " 1+"),  # so that Cu+ is as unlike Cu3+ as Cu2+ is
-        (r"i(?<![a-z]i)(i{0,2}|v)(?=[abc]\b)", r"i\1 "),  # type IIb
-        (r"non(?<![a-z]non)[- ](?=[a-z]{3})", "non"),
-        (r"-(?:(?<=\bhypo-)|(?<=\bhyper-)|(?<=\banti-)|(?<=\bpre-))(?=[a-z]{3})", ""),
-        # Elsewhere V and X are letters: "X-linked", "fragile X".
-        (r"v(?<=type v)\b", "5"),
-        (r"x(?<=type x)\b", "10"),
-    ]
-]
-# A hyphen is a minus sign where it joins nothing, and follows no word: "(-)-carvone", "Cl-".
-_TOKEN = re.compile(r"[^\W\d_]+|\d+|[+\n]|-(?<![a-z]{4}-)(?=[)\]\n])")
+_TRADEMARKS = re.compile("[®™℠©]")
 
 _ROMAN = {"i": 1, "ii": 2, "iii": 3, "iv": 4, "vi": 6, "vii": 7, "viii": 8, "ix": 9, "xi": 11, "xii": 12, "xiii": 13}
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
@@ -64,19 +48,24 @@ _PLURALS = (
     ("s", ""),
 )
 _BRITISH = re.compile(
-    r"[ao]e(?<!hypoe)(?=..)|(?<=...)our|sulph|leuc(?=[oae])|(?<=...)is(?=ation|ed$|ing$)|(?<=..[bt])re$|ae$"
+    r"(?:a|o?o)e(?<!hypoe)(?=..)|(?<=...)our|sulph|leuc(?=[oae])|(?<=...)is(?=ation|ed$|ing$)|(?<=..[bt])re$|ae$"
 )
-_AMERICAN = {"ae": "e", "oe": "e", "our": "or", "sulph": "sulf", "leuc": "leuk", "is": "iz", "re": "er"}
+_AMERICAN = {"ae": "e", "oe": "e", "ooe": "e", "our": "or", "sulph": "sulf", "leuc": "leuk", "is": "iz", "re": "er"}
 # Shorter words are symbols and acronyms, whose every letter counts.
 _MIN_INFLECTED = 4
+# These make up all but a few in a hundred of PubMed's running words, and take some 20 MB.
+_REMEMBERED_WORDS = 100_000
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
 
 
 def fold(text: str) -> str:
     """The text in plain characters, with its case."""
     if text.isascii():
         return text
-    text = _RAISED_AFTER_NUMBER.sub(" ", _FALSE_BETA.sub("β", text)).replace("´", "'")
-    return unicodedata.normalize("NFKD", text).translate(_CHARACTERS)
+    return unicodedata.normalize("NFKD", _TRADEMARKS.sub("", text)).translate(_CHARACTERS)
 
 
 def lines(texts: Sequence[str]) -> str:
@@ -84,12 +73,16 @@ def lines(texts: Sequence[str]) -> str:
     return "".join([fold(text).replace(END, " ").strip() + END for text in texts])
 
 
+def plain(word: str) -> str:
+    """One of the tokeniser's words in plain characters, with its case."""
+    return word if word.isascii() else fold(word).replace(" ", "") or word
+
+
 def tokenise(texts: Sequence[str]) -> list[str]:
-    """The lower-case runs of letters, numbers and signs of all the texts, with `END` after each text's."""
-    joined = lines(texts).casefold()
-    for pattern, replacement in _REWRITES:
-        joined = pattern.sub(replacement, joined)
-    return _TOKEN.findall(joined)
+    """The words of all the texts in plain lower case, with `END` after each text's."""
+    found = split_words(texts)
+    tokens = {word: plain(word).casefold() for word in set(found)} | {EDGE: END}
+    return list(map(tokens.__getitem__, found))
 
 
 def stem(token: str) -> str:
@@ -104,9 +97,26 @@ def stem(token: str) -> str:
     return _BRITISH.sub(_respell, token)
 
 
+@lru_cache(_REMEMBERED_WORDS)
+def normal(word: str) -> str:
+    """The normal form of one of the tokeniser's words."""
+    return stem(plain(word).casefold())
+
+
+def normal_forms(texts: Sequence[str]) -> list[list[str]]:
+    """The words of each text in normal form, with its stop words."""
+    forms: list[list[str]] = [[]]
+    for word in split_words(texts):
+        if word == EDGE:
+            forms.append([])
+        else:
+            forms[-1].append(normal(word))
+    return forms[:-1]
+
+
 def words(text: str) -> list[str]:
     """The text's normal form."""
-    return [stem(token) for token in tokenise([text])[:-1]]
+    return normal_forms([text])[0]
 
 
 def _respell(match: re.Match[str]) -> str:

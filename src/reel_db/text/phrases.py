@@ -9,12 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reel_db.arrays import Bools, Ints, blocks, group_max, hashes, run_starts
-from reel_db.text.normalise import END, STOP_WORDS, stem, tokenise
+from reel_db.text.normalise import END, STOP_WORDS, normal
+from reel_db.text.spelling import EDGE, split_words
 
 # What follows these only qualifies the head word: "cancer of the lung", "patients with gastritis".
-_AFTER_HEAD = (STOP_WORDS - {"and", "or", "the", "type"}) | {"at", "without", "under", "after", "during", "due", "who"}
+_AFTER_HEAD = (STOP_WORDS - {"and", "or", "the", "type"}) | frozenset(
+    {"at", "without", "within", "under", "after", "during", "due", "who", "that", "which"}
+)
 _PARTICIPLES = ("ed", "ing", "grown", "taken", "found", "born", "made", "kept", "caught")
-_SPELT_MARKS = frozenset({"alpha", "beta", "gamma", "delta", "dl", "cis", "tran"})  # "trans", stemmed
+_SPELT_MARKS = frozenset({"alpha", "beta", "gamma", "delta", "dl", "cis", "tran", "+-"})  # "trans", stemmed
 # Here one letter makes another compound: methyl and ethyl, sulfate and sulfite, amine and amide.
 # The normal form has dropped the o of "chloroethyl", so that of "chloromethyl" goes too.
 _AFFIX = re.compile(r"(?:o?m){0,2}eth(?=[aeoy])|(?<=..)(?:[aeiyo]ne|[aoy]l|[ai]te|ide|[ao]se)$")
@@ -24,11 +27,19 @@ class _Numbering(dict[str, int]):
     """From a token to its word's number. Each distinct token is stemmed once."""
 
     def __init__(self) -> None:
+        self[EDGE] = 0
         self.words = {END: 0}
 
     def __missing__(self, token: str) -> int:
-        self[token] = self.words.setdefault(stem(token), len(self.words))
+        self[token] = self.words.setdefault(normal(token), len(self.words))
         return self[token]
+
+    def with_charges(self, numbers: Ints) -> Ints:
+        """With a 1 before the lone plus that ends an ion's name, so that Cu+ is as unlike Cu3+ as Cu2+ is."""
+        last = np.flatnonzero((numbers[:-1] == self.words.get("+", -1)) & (numbers[1:] == 0))
+        if len(last):
+            last = last[np.fromiter(map(str.isalpha, self.words), bool)[numbers[last - 1]]]
+        return np.insert(numbers, last, self["1"]) if len(last) else numbers
 
 
 class Phrases:
@@ -36,8 +47,8 @@ class Phrases:
 
     def __init__(self, texts: Sequence[str]) -> None:
         numbering = _Numbering()
-        tokens = chain.from_iterable(tokenise(texts[block]) for block in blocks(len(texts)))
-        self._tokens: Ints = np.fromiter(map(numbering.__getitem__, tokens), np.int32)
+        tokens = chain.from_iterable(split_words(texts[block]) for block in blocks(len(texts)))
+        self._tokens: Ints = numbering.with_charges(np.fromiter(map(numbering.__getitem__, tokens), np.int32))
         self.vocabulary = list(numbering.words)
         ends = self._tokens == 0
         self._owners = np.cumsum(ends, dtype=np.int32) - ends
@@ -107,6 +118,12 @@ class Phrases:
         rank = (2 * early.astype(np.uint32) + ~self.marks[self.words]) << 30 | np.arange(len(early), dtype=np.uint32)
         heads: Bools = rank == group_max(self.owners, rank, len(self))[self.owners]
         return heads
+
+    @property
+    def head_words(self) -> list[str]:
+        """Each text's head word in normal form. It is empty for a text with no words."""
+        found = dict(zip(self.owners[self.heads].tolist(), self.words[self.heads].tolist(), strict=True))
+        return [self.vocabulary[found[n]] if n in found else "" for n in range(len(self))]
 
     def _among(self, words: frozenset[str]) -> Bools:
         return np.fromiter(map(words.__contains__, self.vocabulary), bool)[self._tokens]

@@ -1,6 +1,7 @@
 """The short forms that each document defines, and every use of them."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +16,13 @@ class ShortForms(NamedTuple):
 
     @staticmethod
     def of(text: Text) -> "ShortForms":
+        """They are found once for a text, however many stages ask."""
+        if text not in _FOUND:
+            _FOUND[text] = ShortForms._find(text)
+        return _FOUND[text]
+
+    @staticmethod
+    def _find(text: Text) -> "ShortForms":
         short, long = _definitions(text)
         # A document has one sense for each short form: the first that it gives.
         keys, earliest = np.unique(text.local_keys(short, typed=True), return_index=True)
@@ -36,6 +44,9 @@ class ShortForms(NamedTuple):
         order = np.lexsort((spans.first, spans.last))
         longest = np.append(spans.sizes[order], 0)[places_in(spans.last[order], self.long.last)]
         return Spans.join([spans, self.short.take(2 * longest >= self.long.sizes)])
+
+
+_FOUND: WeakKeyDictionary[Text, ShortForms] = WeakKeyDictionary()
 
 
 def _definitions(text: Text) -> tuple[Spans, Spans]:

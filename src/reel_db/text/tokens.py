@@ -1,34 +1,27 @@
 """Many texts as one array of words, in which a phrase is a span and its normal form is a 64-bit key."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.arrays import Bools, Ints, distinct, group_max, hashes, spread
-from reel_db.text.normalise import fold, stem
+from reel_db.arrays import Bools, Ints, group_max, hashes, spread
+from reel_db.text.column import StringColumn
+from reel_db.text.normalise import normal, plain
+from reel_db.text.sentences import closing_marks, opening_marks, sentence_starts
+from reel_db.text.spelling import JOINER, SIGNS, split
+from reel_db.text.spelling import PLUS as PLUS
 
 Keys = NDArray[np.uint64]
 
-# Stands as a word before and after each text.
-EDGE = "\0"
-PLUS = "+⁺"
 # A span's key is the polynomial in this number of its words' keys. It is odd, so it has an inverse modulo 2^64.
 BASE = 0x9E3779B97F4A7C15
 
-_GREEK = "α-ωΑ-Ωµ"
-_LETTER = rf"[^\W\d_{_GREEK}]"
-# A possessive is part of the gap. Accents and soft hyphens stay in their word.
-_WORD = re.compile(
-    rf"((?!s\b(?<={_LETTER}['’]s)){_LETTER}+(?:[\u0300-\u036f\u00ad]+{_LETTER}*)*|\d+|[{_GREEK}{PLUS}{EDGE}])"
-)
-_SENTENCE_END = re.compile(r"[.;!?]\s")
-_PARAGRAPH_END = re.compile(r"\n\s*\n|\t")  # or a table cell's
-# Punctuation beside a space, or an empty line. A name runs across one only if it has one itself.
-_BREAK = re.compile(rf"[^\w\s'’‐‑®™-]\s|\s[^\w\s]|{_PARAGRAPH_END.pattern}|—")
+# Punctuation beside a space, an empty line or a tab. A name runs across one only if it has one itself.
+_BREAK = re.compile(r"[^\w\s'®™-]\s|\s[^\w\s]|\n\s*\n|\t|—")
 
 
 def places_in(ordered: Keys | Ints, keys: Keys | Ints) -> Ints:
@@ -98,50 +91,27 @@ class Spans(NamedTuple):
         return totals
 
 
-class Column:
-    """A sequence of strings, as the distinct ones and a number for each place."""
-
-    def __init__(self, strings: Sequence[str]) -> None:
-        self.distinct = list(dict.fromkeys(strings))
-        number = {string: n for n, string in enumerate(self.distinct)}
-        self.numbers: Ints = np.fromiter(map(number.__getitem__, strings), np.int64, len(strings))
-
-    def each(self, function: Callable[[str], object], dtype: type = bool) -> NDArray[Any]:
-        """The function's value at each place."""
-        return np.fromiter(map(function, self.distinct), dtype, len(self.distinct))[self.numbers]
-
-    def at(self, places: Ints, test: Callable[[str], object]) -> Bools:
-        """The test's result at some places only."""
-        numbers, results = self.numbers[places], np.zeros(len(self.distinct), bool)
-        used = distinct(numbers)
-        results[used] = [bool(test(self.distinct[number])) for number in used.tolist()]
-        return results[numbers]
-
-
 class Text:
-    """A word is a run of letters or of digits, a Greek letter or a plus sign. Its gap is what stands before it."""
+    """Each array has an item for each word, and for the edges between texts. A word's gap is what stands before it."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        pieces = _WORD.split(EDGE + "".join([text.replace(EDGE, " ") + EDGE for text in texts]))
-        self.gaps, self.words = Column(pieces[:-1:2]), Column(pieces[1::2])
+        pieces = split(texts)
+        self.gaps, self.words = StringColumn(pieces[:-1:2]), StringColumn(pieces[1::2])
         self.lengths: Ints = self.words.each(len, int)
+        self.words.distinct = [word.replace(JOINER, "") for word in self.words.distinct]
         self.gap_lengths: Ints = self.gaps.each(len, int)
         self.ends: Ints = np.cumsum(self.lengths + self.gap_lengths)  # in the texts, joined by their edges
         self.starts: Ints = self.ends - self.lengths
         self.is_edge: Bools = self.words.numbers == 0
         self.edges: Ints = np.flatnonzero(self.is_edge)
         self.document: Ints = np.cumsum(self.is_edge) - 1
-        self._plus: Bools = self.words.each(PLUS.__contains__)
-        self.breaks: Bools = self.gaps.each(_BREAK.search) | self._plus & self.gaps.each(str.isspace)
+        self.is_sign: Bools = self.words.each(SIGNS.__contains__)
+        self.breaks: Bools = self.gaps.each(_BREAK.search) | self.is_sign & self.gaps.each(str.isspace)
 
-        folded = [fold(word).strip() for word in self.words.distinct]
-        self.stems = [stem(word.casefold()) for word in folded]  # of the distinct words
+        self.stems = list(map(normal, self.words.distinct))  # of the distinct words
         self.stem_keys = hashes(self.stems)
         self.word_keys: Keys = self.stem_keys[self.words.numbers]
-        # As typed, but for the plural of an acronym.
-        typed = [word[:-1] if word[-1:] == "s" and word[-3:-1].isupper() and word[2:] else word for word in folded]
-        self.typed_keys: Keys = hashes(typed)[self.words.numbers]
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -150,6 +120,13 @@ class Text:
     def wholes(self) -> Spans:
         """Each text's words. A text with none has a span of size 0."""
         return Spans(self.edges[:-1] + 1, self.edges[1:] - 1)
+
+    @cached_property
+    def typed_keys(self) -> Keys:
+        """The key of each word as typed, but for the plural of an acronym."""
+        words = map(plain, self.words.distinct)
+        typed = [word[:-1] if word[-1:] == "s" and word[-3:-1].isupper() and word[2:] else word for word in words]
+        return hashes(typed)[self.words.numbers]
 
     @cached_property
     def pair_keys(self) -> Keys:
@@ -172,17 +149,36 @@ class Text:
 
     def is_whole(self, spans: Spans) -> Bools:
         """Whether each span starts and ends where a word does as a reader sees it: "CD" in "CD4" does not."""
-        apart = self.is_edge | self._plus
+        apart = self.is_edge | self.is_sign
         glued = (self.gap_lengths == 0) & ~apart & ~np.roll(apart, 1)
         whole: Bools = ~glued[spans.first] & ~glued[spans.last + 1]
         return whole
 
+    @cached_property
+    def sentence_starts(self) -> Bools:
+        """True for each sentence's first word, and for each edge."""
+        return sentence_starts(self.words, self.gaps, self.is_edge)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """The number of each word's sentence among those of all the texts. An edge has that of the word before it."""
+        return np.cumsum(self.sentence_starts & ~self.is_edge) - 1
+
+    @cached_property
+    def sentences(self) -> Spans:
+        """The words of each sentence."""
+        starts = np.flatnonzero(self.sentence_starts)
+        return Spans(starts[:-1], starts[1:] - 1).take(~self.is_edge[starts[:-1]])
+
+    def sentence_ranges(self, numbers: Ints) -> tuple[Ints, Ints, Ints]:
+        """As `ranges`, for those sentences with their punctuation and without the space around them."""
+        first, last = spans = self.sentences.take(numbers)
+        document, start, end = self.ranges(spans)
+        before, after = self.gaps.at(first, opening_marks, int), self.gaps.at(last + 1, closing_marks, int)
+        return document, start - before, end + after
+
     def in_one_sentence(self, spans: Spans) -> Bools:
-        """A full stop after one or two letters ends none: "S. aureus", "St. John's wort"."""
-        stops = self.gaps.each(_PARAGRAPH_END.search) | self.gaps.each(_SENTENCE_END.search) & np.roll(
-            self.lengths > 2, 1
-        )
-        within: Bools = spans.total(stops) == stops[spans.first]
+        within: Bools = spans.total(self.sentence_starts) == self.sentence_starts[spans.first]
         return within
 
     def covering(self, document: Ints, start: Ints, end: Ints) -> Spans:

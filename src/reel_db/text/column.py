@@ -1,0 +1,35 @@
+"""Many strings of which few are distinct, so that a function is worked out once for each."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reel_db.arrays import Ints
+
+
+class StringColumn:
+    """A sequence of strings, as the distinct ones and a number for each place."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        number: dict[str, int] = defaultdict(count().__next__)
+        self.numbers: Ints = np.fromiter(map(number.__getitem__, strings), np.int64, len(strings))
+        self.distinct = list(number)
+        self._known: dict[object, NDArray[Any]] = {}
+
+    def each(self, function: Callable[[str], object], dtype: type = bool) -> NDArray[Any]:
+        """The function's value at each place. It is worked out once, however many stages ask."""
+        if (function, dtype) not in self._known:
+            self._known[function, dtype] = np.fromiter(map(function, self.distinct), dtype, len(self.distinct))
+        return self._known[function, dtype][self.numbers]
+
+    def at(self, places: Ints, function: Callable[[str], object], dtype: type = bool) -> NDArray[Any]:
+        """The function's value at some places only."""
+        numbers = self.numbers[places]
+        used = np.flatnonzero(np.bincount(numbers))
+        results: NDArray[Any] = np.zeros(len(self.distinct), dtype)
+        results[used] = np.fromiter(map(function, map(self.distinct.__getitem__, used.tolist())), dtype, len(used))
+        return results[numbers]
