@@ -51,6 +51,7 @@ def term(identifier, name, *lines):
         str.encode,
         lambda text: gzip.compress(text.encode()),
         lambda text: text.encode("utf-8-sig"),
+        lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", "\r"),
         lambda text: "\n" + text.replace("\n", "  \n").rstrip(),
@@ -65,7 +66,7 @@ def test_every_format_gives_the_same_ontology(save, caplog, kind, saved):
 @pytest.mark.parametrize("block", [7, 64])
 def test_block_boundaries_change_nothing(save, monkeypatch, kind, block):
     monkeypatch.setattr(reading, "BLOCK", block)
-    monkeypatch.setattr(ontologies, "BLOCK", 20)
+    monkeypatch.setattr(ontologies, "BLOCK", 120)
     assert read_ontology(save(SAMPLES[kind].replace("\n", "\r\n"))) == TOY
 
 
@@ -166,7 +167,6 @@ def owl(doctype, label):
         ("format-version: 1.2\n", "no concepts"),
         ('{"mentions": []}', "not OBO Graphs"),
         ("<html></html>", "not RDF/XML"),
-        (b"\xff\xfe[\x00", "not UTF-8"),
         (gzip.compress(SAMPLES["obo"].encode(), mtime=0)[:-20], "cut short"),
         (SAMPLES["json"][:-20], "cut short"),
         (SAMPLES["owl"][:-20], "cut short"),
@@ -179,8 +179,10 @@ def owl(doctype, label):
         (term("A:1", "a" * 2 * reading.MAX_LINE), "line of over"),
         (owl('<!ENTITY a "http://x/&obo;&obo;">', "&a;"), "XML entity"),
         (owl('<!ENTITY a "text">', "&a;"), "XML entity"),
-        (owl("", "<a>" * 200), "nested"),
-        (owl("", "a" * 3_000_000), "element of over"),
+        (owl("", "<a>" * 200), "not valid RDF/XML"),
+        (owl(" " * 300_000 + '<!ENTITY a "http://x/&obo;&obo;">', "&a;"), "XML entity"),
+        ('<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "not RDF/XML"),
+        ("@prefix : <http://x/> .\n:a :b", "not valid Turtle"),
         ('{"graphs": [{"nodes": [' + "[" * 100_000, "not OBO Graphs"),
     ],
     ids=lambda value: repr(value[:20]),

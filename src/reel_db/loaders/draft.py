@@ -51,13 +51,15 @@ class Draft:
         self.version = ""
         self.relation_names: dict[str, str] = {}
         self.concepts: dict[str, Concept] = {}
+        self._entries = 0
         self._repeats: defaultdict[str, list[Concept]] = defaultdict(list)
 
     def add(self, identifier: str, tags: Mapping[str, Sequence[str]]) -> None:
         concept = _concept(identifier, tags)
         if self.concepts.setdefault(concept.id, concept) is not concept:
             self._repeats[concept.id].append(concept)
-        if len(self.concepts) > MAX_CONCEPTS:
+        self._entries += 1  # a repeated id takes memory too
+        if self._entries > MAX_CONCEPTS:
             raise InputError(f"{self.path} has over {MAX_CONCEPTS:,} concepts: load the branch that you need.")
 
     def missing_parents(self) -> set[str]:
@@ -119,10 +121,10 @@ def _synonyms(tags: Mapping[str, Sequence[str]]) -> tuple[Synonym, ...]:
     return tuple(sorted(synonyms.values()))
 
 
-def _others(identifiers: Sequence[str], own: str) -> tuple[str, ...]:
-    if len(identifiers) == 1 and identifiers[0] not in (own, ""):  # the usual case, at a third of the cost
+def _others(identifiers: Sequence[str], itself: str) -> tuple[str, ...]:
+    if len(identifiers) == 1 and identifiers[0] not in (itself, ""):  # the usual case, at a third of the cost
         return (identifiers[0],)
-    return tuple(sorted({*identifiers} - {own, ""}))
+    return tuple(sorted({*identifiers} - {itself, ""}))
 
 
 def _merged(parts: list[Concept]) -> Concept:

@@ -6,7 +6,7 @@ from typing import TextIO
 import msgspec
 
 from reel_db.errors import InputError
-from reel_db.loaders import rdf
+from reel_db.loaders import annotations
 from reel_db.loaders.draft import Draft, Tags, is_structure, new_tags
 from reel_db.loaders.reading import whole
 
@@ -70,12 +70,12 @@ def _read_graph(graph: _Graph, draft: Draft) -> None:
     for edge in graph.edges:
         edges[edge.sub].append(edge)
     for node in map(msgspec.json.Decoder(_Node).decode, graph.nodes):
-        identifier = rdf.contract(node.id)
+        identifier = annotations.contract(node.id)
         kind = (node.type or "").strip().upper()
         if kind == "PROPERTY":
             draft.relation_names[identifier] = node.lbl or ""
         elif kind != "INDIVIDUAL" and (kind or node.lbl):
-            rdf.add_class(draft, node.id, _tags(node, edges.get(node.id, [])))
+            annotations.add_class(draft, node.id, _tags(node, edges.get(node.id, [])))
 
 
 def _tags(node: _Node, edges: list[_Edge]) -> Tags:
@@ -89,8 +89,8 @@ def _tags(node: _Node, edges: list[_Edge]) -> Tags:
         *(meta.basic_property_values or ()),
     ]
     for value in values:
-        if value.val and not (value.synonym_type and is_structure(rdf.local_name(value.synonym_type))):
-            rdf.annotate(tags, value.pred, str(value.val))
+        if value.val and not (value.synonym_type and is_structure(annotations.local_name(value.synonym_type))):
+            annotations.annotate(tags, value.pred, str(value.val))
     for edge in edges:
-        rdf.relate(tags, edge.pred, edge.obj)
+        annotations.relate(tags, edge.pred, edge.obj)
     return tags

@@ -19,13 +19,18 @@ from reel_db.loaders.reading import BLOCK, Lines, blocks
 logger = logging.getLogger(__name__)
 
 _JSON = re.compile(r"\s*\{")
-_XML = re.compile(r"\s*<")
+# How each syntax of RDF opens, by its file extension. N-Triples is a part of Turtle.
+_RDF = {
+    "ttl": re.compile(r"(?:\s|#[^\r\n]*+)*+(?:@prefix|@base|(?i:prefix\s+[\w.-]*:|base)\s*<|<(?:\w+://|urn:|#)|_:)"),
+    "jsonld": re.compile(r'\s*(?:\[\s*)?\{\s*"@(?:context|graph|id)"(?!.*"graphs"\s*:)', re.DOTALL),
+    "rdf": re.compile(r"\s*<"),
+}
 # People type small files, and may leave off the last line break. Programs write large ones, and never do.
 _TYPED_CONCEPTS = 100
 
 
 def read_ontology(path: Path) -> Ontology:
-    """Read OBO, OBO Graphs JSON, OWL RDF/XML, a CTD table or a plain one. The content tells which."""
+    """Read OBO, OBO Graphs JSON, OWL or SKOS, a CTD table or a plain one. The content tells which."""
     draft = Draft(path)
     with _without_gc(), read_text(path) as stream:
         published = _read(stream, draft)
@@ -45,14 +50,14 @@ def _read(stream: TextIO, draft: Draft) -> bool:
     head = stream.read(BLOCK)
     if not head.strip():
         raise InputError(f"{draft.path} is empty: check that it was saved or downloaded whole.")
-    if _JSON.match(head):
+    if syntax := next((syntax for syntax, opening in _RDF.items() if opening.match(head)), ""):
+        from reel_db.loaders.rdf import read_rdf
+
+        read_rdf(head, blocks("", stream), syntax, draft)
+    elif _JSON.match(head):
         from reel_db.loaders.obographs import read_obographs
 
         read_obographs(head, stream, draft)
-    elif _XML.match(head):
-        from reel_db.loaders.owl import read_owl
-
-        read_owl(blocks(head, stream), draft)
     else:
         return _read_lines(head, stream, draft)
     return True
@@ -68,7 +73,7 @@ def _read_lines(head: str, stream: TextIO, draft: Draft) -> bool:
         reader = tabular.read_plain
     else:
         raise InputError(
-            f"{draft.path} is not an ontology that reel-db reads: give OBO, OBO Graphs JSON, OWL RDF/XML, a CTD "
+            f"{draft.path} is not an ontology that reel-db reads: give OBO, OBO Graphs JSON, OWL or SKOS, a CTD "
             'vocabulary, or a table whose header has "id" and either "name" or "synonyms".'
         )
     lines = Lines(head, stream, draft.path)

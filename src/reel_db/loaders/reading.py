@@ -2,7 +2,7 @@
 
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import TextIO
@@ -64,6 +64,18 @@ class Lines:
 def blocks(head: str, stream: TextIO) -> Iterator[str]:
     """A stream whose `head` has been read already, in pieces."""
     return chain([head], iter(lambda: stream.read(BLOCK), ""))
+
+
+class Joined(io.RawIOBase):
+    """Pieces of text, read as a file of UTF-8."""
+
+    def __init__(self, pieces: Iterable[str]) -> None:
+        self._pieces, self._piece = filter(None, pieces), io.BytesIO()
+
+    def read(self, size: int = -1, /) -> bytes:
+        if not (data := self._piece.read(size)):
+            self._piece = io.BytesIO(next(self._pieces, "").encode())
+        return data or self._piece.read(size)
 
 
 def whole(head: str, stream: TextIO, path: Path) -> bytearray:

@@ -19,7 +19,7 @@ _TYPES = {
     "NCBITaxon": ("Species",),
 }
 _PHENOTYPE_ROOT = "microbial phenotype"  # by name, since OntoBiotope's releases reuse ids
-_EXTENSIONS = re.compile(r"(\.(obo|owl|rdf|xml|json|tsv|csv|tab|txt|gz|bz2|xz|zst)){1,3}$", re.IGNORECASE)
+_EXTENSIONS = re.compile(r"(\.(obo|owl|rdf|ttl|nt|jsonld|xml|json|tsv|csv|tab|txt|gz|bz2|xz|zst)){1,3}$", re.IGNORECASE)
 _DATE_IN_PATH = re.compile(r"/(\d{4}-\d\d-\d\d|\d+)(/|$)")
 
 
