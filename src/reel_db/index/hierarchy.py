@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints
+from reel_db.arrays import Arrays, Bools, Floats, Ints, blocks, distinct
 from reel_db.index.concepts import Index
 
 
@@ -16,14 +16,22 @@ def parent_matrix(index: Index) -> sparse.csr_array:
 
 def ancestry(index: Index, concepts: Ints, decay: float) -> sparse.csr_array:
     """A row for each concept: 1 at itself and decay^d at each ancestor d steps up, by the shortest path."""
-    parents, rows = parent_matrix(index), np.arange(len(concepts))
-    frontier = sparse.csr_array((np.ones(len(rows), bool), (rows, concepts)), shape=(len(rows), len(index)))
-    seen, weights, weight = frontier, frontier.astype(np.float32), 1.0
-    while decay and frontier.nnz:
-        frontier = (frontier @ parents) > seen
-        weight *= decay
-        seen, weights = seen + frontier, weights + frontier.astype(np.float32) * np.float32(weight)
-    return weights
+    frontier = np.arange(len(concepts), dtype=np.int64) << 32 | concepts
+    levels, seen = [frontier], [frontier]
+    while decay and len(frontier):
+        child, parent = index.parents.take(frontier & 0xFFFFFFFF)
+        frontier = distinct(frontier[child] >> 32 << 32 | parent)
+        for run in seen:
+            frontier = frontier[run[np.searchsorted(run, frontier) % len(run)] != frontier]
+        levels.append(frontier)
+        seen.append(frontier)
+        # Runs are merged as they grow alike in size, so that a step's cost does not grow with the depth.
+        while len(seen) > 1 and len(seen[-2]) <= 2 * len(seen[-1]):
+            seen.append(np.sort(np.concatenate([seen.pop(), seen.pop()]), kind="stable"))
+    pairs = np.concatenate(levels)
+    weights = np.repeat((decay ** np.arange(len(levels))).astype(np.float32), list(map(len, levels)))
+    places = (pairs >> 32).astype(np.int32), (pairs & 0xFFFFFFFF).astype(np.int32)
+    return sparse.csr_array((weights, places), shape=(len(concepts), len(index)))
 
 
 def branch(index: Index, heads: Ints) -> Bools:
@@ -50,9 +58,27 @@ def information_content(index: Index) -> Floats:
 
 
 def _branch_sizes(index: Index) -> Arrays:
-    sizes = np.zeros(len(index), np.int32)
-    block = 50_000  # concepts whose ancestors are held at once
-    for start in range(0, len(index), block):
-        ancestors = ancestry(index, np.arange(start, min(start + block, len(index))), 1.0)
-        sizes += np.bincount(ancestors.indices, minlength=len(index))
-    return {"sizes": sizes}
+    """A concept with one parent adds its count to that parent's. Only the others need their ancestors listed."""
+    offsets, parents = index.parents.offsets, index.parents.values
+    only_parent = np.where(np.diff(offsets) == 1, np.append(parents, -1)[offsets[:-1]], -1)
+    waiting = np.bincount(only_parent[only_parent >= 0], minlength=len(index))
+    ready, children_left, parent_of = np.flatnonzero(waiting == 0).tolist(), waiting.tolist(), only_parent.tolist()
+    counts, passed_up = [1] * len(index), np.zeros(len(index), bool)
+    for concept in ready:  # which grows
+        if (parent := parent_of[concept]) >= 0:
+            counts[parent] += counts[concept]
+            children_left[parent] -= 1
+            if not children_left[parent]:
+                ready.append(parent)
+    passed_up[ready] = only_parent[ready] >= 0
+    top = list(range(len(index)))  # where each concept's count ends up
+    for concept in reversed(ready):
+        top[concept] = top[parent_of[concept]] if parent_of[concept] >= 0 else concept
+    below, others, tops = np.array(counts), np.flatnonzero(~passed_up), np.array(top)
+    sizes = below * passed_up
+    for block in blocks(len(others)):
+        row, ancestor = ancestry(index, others[block], 1.0).nonzero()
+        sizes += np.bincount(ancestor, below[others[block]][row], len(index)).astype(int)
+        twice = ancestor[passed_up[ancestor] & (tops[ancestor] == others[block][row])]  # in a cycle
+        sizes[twice] -= below[twice]
+    return {"sizes": sizes.astype(np.int32)}
