@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from reel_db.data import Concept, Document, Link, Mention, Relation
-from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError
+from reel_db.data import Concept, Document, Evidence, Link, Mention, Relation, Section
+from reel_db.errors import (
+    ConflictError,
+    DecisionsAtStakeError,
+    InputError,
+    NotFoundError,
+    ReelError,
+    ServerError,
+    StaleDecisionError,
+)
 from reel_db.linker.contes.options import ContesOptions
 from reel_db.options import FilePath, LinkOptions, several
 
@@ -16,7 +24,9 @@ __all__ = [
     "Concept",
     "ConflictError",
     "ContesOptions",
+    "DecisionsAtStakeError",
     "Document",
+    "Evidence",
     "InputError",
     "Link",
     "LinkOptions",
@@ -25,7 +35,9 @@ __all__ = [
     "ReelDB",
     "ReelError",
     "Relation",
+    "Section",
     "ServerError",
+    "StaleDecisionError",
     "connect",
 ]
 

@@ -80,6 +80,8 @@ class Mention:
     about: list[Link] = field(default_factory=list)  # the concepts that its own words deny, doubt or give to a relative
     key: str = ""  # what tells it from an equal mention that has no offsets and no id, such as the rest of its row
     corrected: bool = False  # `links` is a stored correction of its text; `curated` is then true too
+    occurrence: int = field(default=0, compare=False)  # its number among equal stored mentions that have no offsets
+    attempted: bool = field(default=False, compare=False)  # an ontology served its type, so no link is an answer too
     ontologies: tuple[str, ...] = ()  # only these may link it, as for a table's column; empty for all in use
 
 
@@ -132,6 +134,8 @@ class Document:
     year: int | None = None
     journal: str | None = None
     sections: list[Section] = field(default_factory=list)
+    full_text: bool = False  # it is the whole paper, which is stored beside its abstract
+    annotated: bool = field(default=False, compare=False)  # `annotate` found its mentions, in place of the input's
     deleted: bool = False  # a PubMed update file withdraws the paper with this id
 
 

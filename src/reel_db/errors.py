@@ -1,7 +1,10 @@
 """Failures that a user can act on."""
 
 import importlib
+from collections.abc import Callable
 from types import ModuleType
+
+from reel_db.data import Mention
 
 
 class ReelError(Exception):
@@ -18,6 +21,22 @@ class NotFoundError(ReelError):
 
 class ConflictError(ReelError):
     """A write that would lose stored work, refused until `replace` is given."""
+
+
+class DecisionsAtStakeError(ConflictError):
+    """Replacing a document would delete curators' decisions. Call `confirm` to go ahead."""
+
+    def __init__(self, message: str, decisions: int, confirm: Callable[[], None]) -> None:
+        super().__init__(message)
+        self.decisions, self.confirm = decisions, confirm
+
+
+class StaleDecisionError(ConflictError):
+    """Someone else has decided the mention since it was read. `mention` is how it stands now, or None if it is gone."""
+
+    def __init__(self, message: str, document: str, mention: Mention | None) -> None:
+        super().__init__(message)
+        self.document, self.mention = document, mention
 
 
 class ServerError(ReelError):

@@ -64,6 +64,9 @@ class LinkOptions:
     replace: bool = _option(
         False, bool, "Overwrite a stored document that has the same id and other content.", changes_links=False
     )
+    discard_decisions: bool = _option(
+        False, bool, "Let `replace` delete curators' decisions without asking.", changes_links=False
+    )
     jobs: int = _option(1, int, "Link in this many local processes.", "N", per_request=False, changes_links=False)
     cluster: str | None = _option(
         None, str, "Link on this Dask scheduler's workers.", "ADDRESS", per_request=False, changes_links=False
@@ -107,6 +110,7 @@ class KeywordsButMethod(TypedDict, total=False):
     candidates: int
     write: bool
     replace: bool
+    discard_decisions: bool
     jobs: int
     cluster: str | None
     xref: str | Sequence[str]

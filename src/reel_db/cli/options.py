@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+_CONFIRMED = "discard_decisions"  # commands ask for this, or take --yes
 _BY_NAME = {option.name: option for option in DECLARED}
 
 Ontologies = Annotated[
@@ -77,7 +78,9 @@ def with_linking(command: Command, raw_text: bool = True) -> Command:
     An option that the command has a parameter for is left to it. Without `raw_text`, so are those of `annotate`.
     """
     taken = inspect.signature(command).parameters
-    options = [option for option in DECLARED if option.name not in taken and (raw_text or not option.raw_text)]
+    options = [
+        option for option in DECLARED if option.name not in (*taken, _CONFIRMED) and (raw_text or not option.raw_text)
+    ]
     flags = [*map(_flag, options), _keyword("ontology_file", OntologyFiles), _keyword("relation_files", RelationFiles)]
 
     @functools.wraps(command)

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from reel_db.backends import Backend, select
 from reel_db.data import Catalog, Document, OntologyInfo
+from reel_db.index import routing
 from reel_db.index.concepts import Indexes
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import ModelVersion
@@ -18,6 +19,8 @@ from reel_db.text.tokens import Text
 
 if TYPE_CHECKING:
     from reel_db.finder import Annotator
+
+_KEPT_TYPES = 1_000  # of mentions; a corpus has a few
 
 Refusals = dict[int, str]  # why documents were not stored, by their place in the batch
 Pending = Callable[[], Refusals]  # waits until a batch is linked and stored
@@ -53,6 +56,7 @@ class Job:
         self._indexes = Indexes(map(backend.index, recipe.ontologies))
         self._setup = selection.Setup(recipe.method, self._indexes.each, recipe.models, recipe.branch)
         self._linker_for = cache(self._make_linker)
+        self._serves = lru_cache(_KEPT_TYPES)(lambda kind: bool(routing.serving(self._indexes.each, kind)))
         self.linker = self._linker_for(tuple(self._indexes.names))
 
     def _make_linker(self, names: tuple[str, ...]) -> Linker:
@@ -80,6 +84,10 @@ class Job:
                 for names, part in _by_ontologies(documents).items():
                     linker = self._linker_for(names) if names else self.linker
                     linker.link(part, options.min_score, options.candidates)
+        for document in documents:
+            document.annotated = settings.annotate
+            for mention in document.mentions:
+                mention.attempted = self._serves(mention.type)
 
     def write(self, documents: list[Document], settings: RunSettings) -> Refusals:
         if not settings.options.write:

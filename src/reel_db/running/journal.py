@@ -86,7 +86,7 @@ class Journal:
 
     def _entry(self, batch: list[Document]) -> Path:
         """Named for all that the batch's links depend on."""
-        read = [(d.text, () if self._annotate else [_read(m) for m in d.mentions]) for d in batch]
+        read = [(d.id, d.text, () if self._annotate else [_read(m) for m in d.mentions]) for d in batch]
         return self._folder / digest(read)
 
 

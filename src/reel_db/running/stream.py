@@ -42,7 +42,7 @@ def run(job: Job, settings: RunSettings, documents: Iterable[Document], on_error
                 raise ConflictError(refusal)
             on_error(ConflictError(refusal))
         journal.record(batch)
-        yield from batch
+        yield from (document for document in batch if not document.deleted)
     journal.discard()
 
 

@@ -7,8 +7,8 @@ import msgspec
 from reel_db.data import Document, Evidence, Mention
 
 # What a run sets on a mention that it was given.
-_RESULTS = ("links", "candidates", "curated", "corrected", "status", "about")
-_Linked = list[tuple[list[Mention], list[Evidence] | None]]
+_RESULTS = ("links", "candidates", "curated", "corrected", "status", "about", "occurrence", "attempted")
+_Linked = list[tuple[str | None, list[Mention], list[Evidence] | None]]
 
 
 def pack_documents(batch: list[Document]) -> bytes:
@@ -21,12 +21,12 @@ def unpack_documents(packed: bytes) -> list[Document]:
 
 
 def pack_links(batch: list[Document]) -> bytes:
-    return msgspec.json.encode([(document.mentions, document.evidence) for document in batch])
+    return msgspec.json.encode([(document.id, document.mentions, document.evidence) for document in batch])
 
 
 def apply_links(packed: bytes, batch: list[Document], annotated: bool) -> None:
-    for document, (mentions, evidence) in zip(batch, msgspec.json.decode(packed, type=_Linked), strict=True):
-        document.evidence = evidence
+    for document, (stored_id, mentions, evidence) in zip(batch, msgspec.json.decode(packed, type=_Linked), strict=True):
+        document.id, document.evidence, document.annotated = stored_id, evidence, annotated
         if annotated:
             document.mentions = mentions
             continue
