@@ -1,6 +1,7 @@
 """Cells that a spreadsheet shows as the text they are."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from reel_db.data import Link
@@ -10,6 +11,7 @@ LINK_COLUMNS = ("link_id", "link_name", "link_ontology", "link_score")
 # What a spreadsheet would run or a reader would take for a comment, also behind apostrophes so that guarding can be
 # undone. A number or a dash is harmless.
 _FORMULA = re.compile(r"'*\s*(?![-+]?[\d.,]*(?:[eE][-+]?\d+)?\Z)(?:[-+=@]|#\s)")
+_SPACING = re.compile(r"(?<!\d) | (?!\d)|[\u00ad\u200b\ufeff]")  # a space between two digits parts two numbers
 _NEEDS_QUOTES = re.compile(r'["\r\n\t]')
 
 
@@ -31,4 +33,9 @@ def row(cells: Iterable[str], delimiter: str) -> bytes:
 
 def link_cells(links: Sequence[Link]) -> list[str]:
     """The values of `LINK_COLUMNS`. A composite mention's links are joined by pipes."""
-    return ["|".join(map(str, values)) for values in zip(*links, strict=True)] or [""] * len(LINK_COLUMNS)
+    return ["|".join([str(link[field]) for link in links]) for field in range(len(LINK_COLUMNS))]
+
+
+def folded(text: str) -> str:
+    """What two cells share if they differ only in case or spacing."""
+    return _SPACING.sub("", " ".join(unicodedata.normalize("NFKC", text).casefold().split()))

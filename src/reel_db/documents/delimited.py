@@ -15,10 +15,12 @@ Columns = Mapping[str, Sequence[str]]
 
 DELIMITERS = "\t,;"
 HEADER_LINES = 100  # how far down a header may be; CTD's is on line 28
+MAX_HEADING = 1_000  # characters; a survey's heading may be its whole question
 MAX_CELL = 20_000_000  # characters: a cell may hold a whole article, which csv's own limit of 131,072 would refuse
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
 _SEP_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
+_PUNCTUATION = re.compile(r"[\W_]+")
 _COMMENT = re.compile(r"#(\s|$)")
 
 
@@ -42,9 +44,14 @@ class Table:
 
 
 class Header(NamedTuple):
+    """A row that may be a table's header."""
+
     line: int
     delimiter: str
     cells: list[str]
+    solid: bool  # it has several headings, and so is neither a lone title nor a comment
+    widest: bool  # it has more cells than any row above it
+    after_gap: bool  # an empty row parts it from the row above
 
 
 def read_table(lines: Iterable[str], columns: Columns, required: Collection[str], source: object) -> Table:
@@ -55,33 +62,70 @@ def read_table(lines: Iterable[str], columns: Columns, required: Collection[str]
     if header is None:
         wanted = " and ".join(f'"{name}"' for name in required)
         raise InputError(f"{source} has no header row with {wanted}: add one above the data.")
-    positions = _positions(header.cells, columns)
-    headings = [_key(cell) for cell in header.cells]
-    for position in positions.values():
+    found = positions(header.cells, columns)
+    check_distinct(header.cells, found.values(), source)
+    return Table(header.delimiter, head[: header.line - 1], header.cells, found, rows_below(header, chain(head, lines)))
+
+
+def check_distinct(header: list[str], used: Iterable[int], source: object) -> None:
+    headings = [heading_key(cell) for cell in header]
+    for position in used:
         if headings.count(headings[position]) > 1:
-            raise InputError(f'{source} has two columns named "{header.cells[position].strip()}": rename one.')
-    rows = split_rows(chain(head[header.line :], lines), header.delimiter, header.line + 1)
-    return Table(header.delimiter, head[: header.line - 1], header.cells, positions, _data_rows(rows, header.cells))
+            raise InputError(f'{source} has two columns named "{header[position].strip()}": rename one.')
+
+
+def rows_below(header: Header, lines: Iterable[str]) -> Iterator[Row]:
+    """The data rows, given all the lines of the file."""
+    rows = split_rows(islice(lines, header.line - 1, None), header.delimiter, header.line)
+    return data_rows(islice(rows, 1, None), header.cells)
 
 
 def find_header(head: Sequence[str], columns: Columns, required: Collection[str]) -> Header | None:
-    """The first line that names the `required` columns. A comment or a lone cell may be a title, and gives way."""
-    titles = []
-    delimiters = declared_delimiter(head) or DELIMITERS
-    for number, line in enumerate(head[:HEADER_LINES], 1):
-        splits = (Header(number, each, _split_line(line, each)) for each in delimiters)
-        fits = [split for split in splits if _positions(split.cells, columns).keys() >= set(required)]
-        if not fits:
+    """Of the lines that name the `required` columns, the one that names most of the others."""
+    return best_header(possible_headers(head), columns, required)
+
+
+def best_header(headers: Iterable[Header], columns: Columns, required: Collection[str]) -> Header | None:
+    """A title may hold a heading too ("Name, Smith lab"), so the first row that fits is not always the header."""
+    best, most = None, (False, 0)
+    for header in headers:
+        found = positions(header.cells, columns)
+        if not found.keys() >= set(required):
             continue
-        header = max(fits, key=lambda split: (len(_positions(split.cells, columns)), len(split.cells)))
-        if _filled(header) > 1 and not line.startswith("#"):
-            return header
-        titles.append(header)
-    return max(titles, key=_filled, default=None)
+        score = (header.solid, len(found))
+        if best is None or score > most or (score == most and _displaces(header, best)):
+            best, most = header, score
+    return best
 
 
-def _filled(header: Header) -> int:
-    return sum(bool(cell.strip()) for cell in header.cells)
+def _displaces(header: Header, earlier: Header) -> bool:
+    """Whether a header that names as many wanted columns as an earlier one is the likelier of the two."""
+    if header.line == earlier.line:
+        return len(header.cells) > len(earlier.cells)
+    if not header.solid:
+        return filled(header.cells) > filled(earlier.cells)
+    return header.after_gap and header.cells != earlier.cells and filled(header.cells) >= filled(earlier.cells)
+
+
+def possible_headers(head: Sequence[str]) -> list[Header]:
+    """The first lines, split at each delimiter in turn."""
+    delimiters = declared_delimiter(head) or DELIMITERS
+    splits = (as_headers(list(split_rows(head[:HEADER_LINES], each)), each) for each in delimiters)
+    return sorted(chain.from_iterable(splits), key=lambda header: header.line)
+
+
+def as_headers(rows: Sequence[Row], delimiter: str) -> Iterator[Header]:
+    widest = previous = 0
+    for number, (line, cells, _) in enumerate(rows):
+        # In a single column, "Burns, Chemical" splits in two as well, but the next line does not.
+        followed = number == 0 or any(len(row.cells) > 1 for row in rows[number + 1 : number + 2])
+        solid = filled(cells) > 1 and followed and not cells[0].startswith("# ")
+        yield Header(line, delimiter, cells, solid, filled(cells) > widest, 0 < previous < line - 1)
+        widest, previous = max(widest, filled(cells)), line + "".join(cells).count("\n")
+
+
+def filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
 
 
 def declared_delimiter(head: Sequence[str]) -> str:
@@ -106,8 +150,12 @@ def split_rows(lines: Iterable[str], delimiter: str, start: int = 1) -> Iterator
         if '"' in line:
             try:
                 # Lines being read for the second time get no third, so that time stays linear.
-                cells = _quoted_row([line] if unread else chain([line], iter(take, "")), delimiter)
+                quoted = _quoted_row([line] if unread else chain([line], iter(take, "")), delimiter)
             except csv.Error:
+                quoted = None
+            if quoted is not None and not (len(taken) > 1 and _swallows_rows(quoted, taken, delimiter)):
+                cells = quoted
+            else:
                 # A stray quote must not swallow the rows below. In TSV, which is seldom quoted, it is plain text.
                 unread.extendleft(reversed(taken[1:]))
                 fault = "" if delimiter == "\t" else "has a quote that does not close at the end of its cell"
@@ -120,11 +168,22 @@ def _quoted_row(lines: Iterable[str], delimiter: str) -> list[str]:
     return next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " "), [])
 
 
-def _split_line(line: str, delimiter: str) -> list[str]:
-    return next((row.cells for row in split_rows([line], delimiter)), [])
+def _swallows_rows(cells: list[str], lines: list[tuple[int, str]], delimiter: str) -> bool:
+    """Whether a cell of several lines is really several rows, between two stray quotes.
+
+    It is if it holds delimiters, and each line would be a row of the table without the quotes. A comma in prose is
+    followed by a space, and a row of a TSV file may leave out its last, empty cells.
+    """
+    if not any(delimiter in cell and ("\n" in cell or "\r" in cell) for cell in cells):
+        return False
+    separator = re.compile("\t" if delimiter == "\t" else f"{re.escape(delimiter)}(?! )")
+    widths = [len(separator.findall(line)) + 1 for _, line in lines if line.strip()]
+    narrowest = 1 if delimiter == "\t" else len(cells)
+    worded = all(any(map(str.isalnum, line)) for _, line in lines if line.strip())
+    return worded and len(cells) > 1 and min(widths) >= narrowest and max(widths) == len(cells)
 
 
-def _data_rows(rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
+def data_rows(rows: Iterable[Row], header: list[str]) -> Iterator[Row]:
     width = len(header)
     for row in rows:
         cells = row.cells
@@ -137,15 +196,16 @@ def _data_rows(rows: Iterator[Row], header: list[str]) -> Iterator[Row]:
         yield row
 
 
-def _positions(cells: list[str], columns: Columns) -> dict[str, int]:
-    headings = {_key(cell): position for position, cell in enumerate(cells)}
-    positions = {}
+def positions(cells: list[str], columns: Columns) -> dict[str, int]:
+    """Where each wanted column is, under the best of its headings."""
+    headings = {heading_key(cell): position for position, cell in enumerate(cells) if len(cell) <= MAX_HEADING}
+    found = {}
     for name, aliases in columns.items():
-        if found := [headings[key] for key in map(_key, (name, *aliases)) if key in headings]:
-            positions[name] = found[0]
-    return positions
+        if places := [headings[key] for key in map(heading_key, (name, *aliases)) if key in headings]:
+            found[name] = places[0]
+    return found
 
 
-def _key(heading: str) -> str:
+def heading_key(heading: str) -> str:
     """Headings match whatever their case, spacing and punctuation: "# Parent IDs" is parent_ids."""
-    return re.sub(r"[\W_]+", "", heading).casefold()
+    return _PUNCTUATION.sub("", heading).casefold() or heading.strip()

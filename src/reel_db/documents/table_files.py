@@ -1,0 +1,52 @@
+"""Any rows as a CSV, TSV or Excel file, in which text stays text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from reel_db import files
+from reel_db.documents import cells
+from reel_db.errors import InputError
+
+TABLE_SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".txt": "tsv", ".xlsx": "xlsx"}
+WIDTHS = (8, 50)  # characters: a column fits its first rows' text, within these
+MEASURED_ROWS = 200
+
+Cells = Sequence[str | int | float | bool | None]
+
+
+def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells], sheet: str = "Results") -> None:
+    """Write a table in the format of the path's extension, whole or not at all."""
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise InputError(f"The name {path} gives no table format: end it in one of {', '.join(TABLE_SUFFIXES)}.")
+    files.check_writable(path)
+    with files.replacing(path) as scratch, scratch.open("wb") as stream:
+        stream.writelines(row_bytes(TABLE_SUFFIXES[path.suffix.lower()], header, rows, sheet))
+
+
+def row_bytes(format: str, header: Sequence[str], rows: Iterable[Cells], sheet: str = "Results") -> Iterator[bytes]:
+    """The content of a csv, tsv or xlsx file."""
+    if format == "xlsx":
+        yield _workbook(header, list(rows), sheet)
+        return
+    delimiter = "," if format == "csv" else "\t"
+    yield cells.row(header, delimiter)
+    for row in rows:
+        yield cells.row(("" if cell is None else str(cell) for cell in row), delimiter)
+
+
+def width(heading: str, values: Iterable[object]) -> int:
+    """A column's width. The heading needs room for the filter's button too."""
+    longest = max((len(str(value or "")) for value in islice(values, MEASURED_ROWS)), default=0)
+    return min(max(WIDTHS[0], len(heading) + 4, longest + 2), WIDTHS[1])
+
+
+def _workbook(header: Sequence[str], rows: list[Cells], sheet: str) -> bytes:
+    from reel_db.documents.table_cells import Cell
+    from reel_db.documents.table_editing import Edit, Editor, Heading, sheet_name
+
+    headings = {at: Heading(text, width(text, (row[at] for row in rows))) for at, text in enumerate(header)}
+    numbered = ((line, dict(enumerate(map(Cell, row)))) for line, row in enumerate(rows, 2))
+    editor = Editor()
+    editor.edit(sheet_name(sheet), Edit(1, headings, numbered, len(rows) + 1))
+    return editor.saved()
