@@ -22,8 +22,8 @@ services:
         default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'; base-uri 'none'; object-src 'none';
         frame-ancestors 'none'; connect-src 'self' ws://localhost:7687 ws://127.0.0.1:7687
     healthcheck:
-      # A query, since the ports open before the database can answer one.
-      test: ["CMD-SHELL", 'NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell "RETURN gds.version()"']
+      # A query, since the ports open before the database can answer one. It needs no plugin: GDS is optional.
+      test: ["CMD-SHELL", 'NEO4J_USERNAME=neo4j NEO4J_PASSWORD="$${NEO4J_AUTH#*/}" cypher-shell "RETURN 1"']
       interval: 30s
       timeout: 20s
       retries: 3

@@ -2,7 +2,10 @@
 
 import hashlib
 import threading
+import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,6 +24,10 @@ class Mirror(BaseHTTPRequestHandler):
         fault = self.server.faults.pop() if self.server.faults else None
         if fault == "unavailable":
             return self.send_error(503)
+        if isinstance(fault, tuple):
+            self.send_response(429)
+            self.send_header(*fault)
+            return self.end_headers()
         self.send_response(200)
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
@@ -33,7 +40,8 @@ class Mirror(BaseHTTPRequestHandler):
 @pytest.fixture
 def mirror(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
-        server.faults, server.downloads = [], 0
+        server.faults, server.downloads, server.pauses = [], 0, []
+        monkeypatch.setattr(jars, "time", SimpleNamespace(sleep=server.pauses.append))
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         monkeypatch.setenv("REEL_DB_MAVEN_MIRROR", f"http://127.0.0.1:{server.server_port}/maven/")
         yield server
@@ -55,21 +63,41 @@ def test_a_jar_damaged_in_the_cache_is_replaced(mirror, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("fault", "cause"), [("cut", "connection failed"), ("corrupt", "wrong SHA-256"), ("unavailable", "did not serve")]
+    ("fault", "cause"),
+    [("cut", "connection failed"), ("corrupt", "wrong SHA-256"), ("unavailable", "is busy: HTTP 503")],
 )
 def test_a_lasting_fault_keeps_nothing_and_a_passing_one_is_retried(mirror, tmp_path, fault, cause):
-    mirror.faults = [fault] * (jars.ATTEMPTS + 1)
+    mirror.faults = [fault] * (len(jars.PAUSES) + 2)
     with pytest.raises(ServerError, match=f"{cause}.*REEL_DB_MAVEN_MIRROR"):
         jars.fetch([JAR], tmp_path)
     assert not list(tmp_path.rglob("*.jar"))
+    assert mirror.pauses == [1, 3, 9]
 
     jars.fetch([JAR], tmp_path)
     assert JAR.path(tmp_path).read_bytes() == CONTENT
 
 
+@pytest.mark.parametrize(
+    ("asked", "seconds"),
+    [(lambda: "20", 20), (lambda: formatdate(time.time() + 20, usegmt=True), 20), (lambda: "soon", 1)],
+)
+def test_a_short_wait_that_is_asked_for_is_kept_and_announced(mirror, tmp_path, caplog, asked, seconds):
+    mirror.faults = [("Retry-After", asked())]
+    jars.fetch([JAR], tmp_path)
+    assert mirror.pauses == [pytest.approx(seconds, rel=0.3)]
+    assert "because the repository is busy: HTTP 429" in caplog.text
+
+
+def test_a_long_wait_is_left_to_the_user(mirror, tmp_path):
+    mirror.faults = [("Retry-After", "600")]
+    with pytest.raises(ServerError, match="try again in 10 min"):
+        jars.fetch([JAR], tmp_path)
+    assert mirror.pauses == []
+
+
 def test_a_first_start_with_a_useless_mirror_fails_in_one_sentence(mirror, new_home, tmp_path, monkeypatch):
     monkeypatch.setenv("REEL_DB_CACHE", str(tmp_path / "cache"))
-    with pytest.raises(ServerError, match=r"^Cannot download \S+ \(the repository did not serve it\)"):
+    with pytest.raises(ServerError, match=r"^Cannot download \S+ \(the repository did not serve it: HTTP 404\)"):
         locate()
 
 

@@ -2,8 +2,9 @@
 
 import hashlib
 import logging
+import math
 import os
-import tempfile
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,12 +14,15 @@ from filelock import FileLock
 
 from reel_db import folders
 from reel_db.errors import ServerError
+from reel_db.files import replacing
 from reel_db.progress import progress
 
 log = logging.getLogger(__name__)
 
 DOWNLOADS_AT_ONCE = 8  # most jars are small, so latency is the cost
-ATTEMPTS = 3  # among hundreds of requests, one dropped connection is ordinary
+PAUSES = (1, 3, 9)  # seconds between attempts: among hundreds of requests, a passing fault is ordinary
+MAX_WAIT_SECONDS = 30  # where the repository asks for longer, the user had better do something else
+_BUSY = (408, 429, 500, 502, 503, 504)
 TIMEOUT_SECONDS = 30
 
 
@@ -59,39 +63,68 @@ def fetch(jars: Sequence[Jar], root: Path) -> None:
             advance(1)
 
 
+class _Failed(Exception):
+    """One attempt at a download. `wait` is the seconds that the repository asked for, if it did."""
+
+    def __init__(self, cause: str, remedy: str, wait: float = 0, lasting: bool = False) -> None:
+        self.cause, self.remedy, self.wait, self.lasting = cause, remedy, wait, lasting
+
+
 def _fetch_one(jar: Jar, root: Path) -> None:
     target = jar.path(root)
     if jar.matches(target):  # another command got it while we waited for the lock
         return
     target.parent.mkdir(exist_ok=True)
-    for _ in range(ATTEMPTS):
-        with tempfile.TemporaryDirectory(dir=root) as scratch:
-            try:
-                download = _download(jar, Path(scratch))
-            except OSError as error:  # requests' errors are among these, and have no errno
-                if error.errno:
-                    raise
-                cause = f"the connection failed: {type(error).__name__}"
-            except RuntimeError:
-                cause = "the repository did not serve it"
-            else:
-                if jar.matches(download):
-                    download.replace(target)
-                    return
-                cause = "it arrived with the wrong SHA-256"
-    raise ServerError(
-        f"Cannot download {jar.coordinate} ({cause}): check the network and run the command again, "
-        "or set REEL_DB_MAVEN_MIRROR to a Maven repository that you can reach."
-    )
+    for pause in (*PAUSES, None):
+        try:
+            content = _download(jar)
+            break
+        except _Failed as failure:
+            if pause is None or failure.lasting:
+                raise ServerError(
+                    f"Cannot download {jar.coordinate} ({failure.cause}): {failure.remedy}, "
+                    "or set REEL_DB_MAVEN_MIRROR to another Maven repository."
+                ) from failure
+            seconds = max(pause, failure.wait)
+            log.warning("Trying %s again in %.0f s, because %s.", jar.coordinate, seconds, failure.cause)
+            time.sleep(seconds)
+    with replacing(target, durable=False) as scratch:
+        scratch.write_bytes(content)
 
 
-def _download(jar: Jar, scratch: Path) -> Path:
-    from jgo.maven import MavenContext
+def _download(jar: Jar) -> bytes:
+    import requests
+    from jgo.constants import MAVEN_CENTRAL_URL
 
-    logging.getLogger("jgo").setLevel(logging.ERROR)  # its SHA-1 warning would only repeat our own check
-    mirror = os.environ.get("REEL_DB_MAVEN_MIRROR", "").rstrip("/")
-    maven = MavenContext(
-        repo_cache=scratch, local_repos=[], remote_repos={"mirror": mirror} if mirror else None, timeout=TIMEOUT_SECONDS
-    )
+    repository = os.environ.get("REEL_DB_MAVEN_MIRROR", "").rstrip("/") or MAVEN_CENTRAL_URL
     group, artifact, version, *classifier = jar.coordinate.split(":")
-    return Path(maven.project(group, artifact).at_version(version).artifact(classifier="".join(classifier)).resolve())
+    name = "-".join([artifact, version, *classifier])
+    try:
+        answer = requests.get(
+            f"{repository}/{group.replace('.', '/')}/{artifact}/{version}/{name}.jar", timeout=TIMEOUT_SECONDS
+        )
+    except requests.RequestException as error:
+        raise _Failed(f"the connection failed: {type(error).__name__}", "check the network and try again") from error
+    if answer.status_code in _BUSY:
+        cause, wait = (
+            f"the repository is busy: HTTP {answer.status_code}",
+            _seconds(answer.headers.get("Retry-After", "")),
+        )
+        remedy = f"try again in {math.ceil(wait / 60)} min" if wait else "try again later"
+        raise _Failed(cause, remedy, wait, lasting=wait > MAX_WAIT_SECONDS)
+    if not answer.ok:
+        raise _Failed(f"the repository did not serve it: HTTP {answer.status_code}", "try again later", lasting=True)
+    if hashlib.sha256(answer.content).hexdigest() != jar.sha256:
+        raise _Failed("it arrived with the wrong SHA-256", "try again")
+    return answer.content
+
+
+def _seconds(retry_after: str) -> float:
+    """The header is a number of seconds or a date."""
+    from urllib3.exceptions import InvalidHeader
+    from urllib3.util import Retry
+
+    try:
+        return Retry().parse_retry_after(retry_after)
+    except (InvalidHeader, OverflowError, ValueError):
+        return 0
