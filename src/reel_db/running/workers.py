@@ -2,22 +2,27 @@
 
 import multiprocessing
 import os
+import re
 import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from reel_db.backends import Location, open_backend
 from reel_db.data import Document
 from reel_db.errors import ReelError, require
 from reel_db.running import transport
 from reel_db.running.job import Job, Pending, Recipe, Refusals, RunSettings
+from reel_db.server import Address
 
 BATCHES_PER_WORKER = 2  # one in hand and one waiting, so that no worker idles
 CONNECT_SECONDS = 10  # a scheduler that is up answers at once
+_LOOPBACK = re.compile(r"localhost|::1|127(\.\d+){3}")
 
 Result = tuple[bytes, Refusals]
 # How to submit a batch, how many workers there are now, and the errors which mean that they are gone.
@@ -30,6 +35,7 @@ class Plan(NamedTuple):
     location: Location
     recipe: Recipe
     settings: RunSettings
+    password_withheld: bool = False  # the worker takes Neo4j's password from its own settings
 
 
 class Workers(NamedTuple):
@@ -74,6 +80,8 @@ def _cluster(plan: Plan) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise ReelError(f"No Dask scheduler answers at {address}: start one, or correct --cluster.") from error
     with client:
+        if isinstance(plan.location, Address) and not _is_private(client.scheduler.address, client.scheduler_info()):
+            plan = plan._replace(location=replace(plan.location, password=""), password_withheld=True)
         # A task's result, unlike scattered data, is made again when the worker that held it dies.
         sent = client.submit(partial(Plan, *plan), key=f"reel-db-plan-{client.id}")
         yield (
@@ -81,6 +89,15 @@ def _cluster(plan: Plan) -> Iterator[Pool]:
             lambda: max(1, sum(client.nthreads().values())),
             (distributed.KilledWorker, distributed.CancelledError, distributed.comm.CommClosedError),
         )
+
+
+def _is_private(address: str, scheduler: dict[str, Any]) -> bool:
+    """Whether all that a scheduler passes on is encrypted, or stays on this machine.
+
+    A scheduler that listens on every interface names an outward one as its own, whichever one we called.
+    """
+    addresses = map(urlsplit, [address, scheduler["address"], *scheduler["workers"]])
+    return all(a.scheme in ("tls", "wss", "inproc") or _LOOPBACK.fullmatch(a.hostname or "") for a in addresses)
 
 
 _local_plan: list[Plan] = []
@@ -103,7 +120,15 @@ def _work_locally(packed: bytes) -> Result:
 
 
 def _work(plan: Plan, packed: bytes) -> Result:
-    job, batch = _job(plan.location, plan.recipe), transport.unpack_documents(packed)
+    location = plan.location
+    if plan.password_withheld and isinstance(location, Address):
+        if "NEO4J_PASSWORD" not in os.environ:
+            raise ReelError(
+                "Neo4j's password is not sent over a plain connection that may leave this machine: use a tls:// "
+                "scheduler, start it with --host 127.0.0.1, or set NEO4J_PASSWORD for the workers."
+            )
+        location = replace(location, password=os.environ["NEO4J_PASSWORD"])
+    job, batch = _job(location, plan.recipe), transport.unpack_documents(packed)
     job.link(batch, plan.settings)
     refusals = job.write(batch, plan.settings)
     return transport.pack_links(batch), refusals
