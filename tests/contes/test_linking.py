@@ -11,7 +11,7 @@ from huggingface_hub import hf_hub_download
 from reel_db import InputError
 from reel_db.learning.encoder import DEFAULT_ENCODER
 from reel_db.learning.model_file import read_model, write_model
-from reel_db.linker.contes.terms import head_of
+from reel_db.text.phrases import Phrases
 
 CORPUS = [("blorp", "water"), ("raw beef", "meat"), ("cheddar with marine", "cheese")]
 
@@ -65,7 +65,7 @@ def test_a_corpus_teaches_its_own_words(lab):
     [("raw milk cheese", "cheese"), ("patient with gastritis", "patient"), ("in vitro culture b 12", "culture")],
 )
 def test_head_word(term, head):
-    assert term.split()[head_of(term.split())] == head
+    assert Phrases([term]).head_words == [head]
 
 
 def test_an_exact_name_wins_unless_that_is_turned_off(lab):

@@ -136,13 +136,13 @@ class StoredGraph:
 
     def out_edges(self, concepts: Ints) -> Edges:
         unknown = concepts[self._count[concepts] < 0]
-        for index, rows, own in self._indexes.split(unknown):
-            self._fetch(index, own, unknown[rows])
+        for index, rows, local in self._indexes.split(unknown):
+            self._fetch(index, local, unknown[rows])
         owners, positions = spread(self._first[concepts], self._count[concepts])
         return Edges(owners, self._ends[positions], self._kinds[positions])
 
-    def _fetch(self, index: Index, own: Ints, concepts: Ints) -> None:
-        found = stored_concepts.out_edges(self._connection, index.info.name, index.ids.take(own))
+    def _fetch(self, index: Index, local: Ints, concepts: Ints) -> None:
+        found = stored_concepts.out_edges(self._connection, index.info.name, index.ids.take(local))
         starts, ends = np.array(found.positions, int), self._indexes.numbers(found.ontologies, found.ids)
         order = np.argsort(starts, kind="stable")
         order = order[ends[order] >= 0]  # the others end in an ontology that is not in use

@@ -95,5 +95,5 @@ def _managed() -> Home:
 
 def _names_another(home: Home) -> bool:
     """Whether NEO4J_URI is set, other than from `reel-db db env`."""
-    own = own_server()
-    return own is not None and not home.is_at(own)
+    external = own_server()
+    return external is not None and not home.is_at(external)

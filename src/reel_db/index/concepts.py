@@ -8,6 +8,7 @@ import numpy as np
 
 from reel_db.arrays import Arrays, HashTable, Ints, Lists, Strings
 from reel_db.data import Concept, ConceptKey, Ontology, OntologyInfo
+from reel_db.text.normalise import TEXT_VERSION
 
 # Gives back the arrays kept under a name, first building them if it has none.
 ArrayCache = Callable[[str, Callable[[], Arrays]], Arrays]
@@ -44,7 +45,7 @@ class Index:
     def part(self, name: str, build: Callable[["Index"], Arrays]) -> Arrays:
         """Arrays derived from this index, built once. Give the name a new suffix whenever `build` changes."""
         if name not in self._parts:
-            self._parts[name] = self._cache(name, lambda: build(self))
+            self._parts[name] = self._cache(f"{name}-t{TEXT_VERSION}", lambda: build(self))
         return self._parts[name]
 
     def numbers(self, ids: Sequence[str]) -> Ints:

@@ -31,8 +31,8 @@ def kind_of(mention_type: str) -> str:
 def serving(indexes: Sequence[Index], mention_type: str | None) -> list[Index]:
     """The ontologies of that type. Failing any, a known type tries those with no type, and another tries all."""
     kind = kind_of(mention_type or "")
-    if own := [index for index in indexes if kind in map(kind_of, index.info.types)]:
-        return own
+    if typed := [index for index in indexes if kind in map(kind_of, index.info.types)]:
+        return typed
     return [index for index in indexes if not (kind in _SPELLINGS and index.info.types)]
 
 

@@ -37,9 +37,9 @@ def _similarity(a: Ancestors, b: Ancestors) -> float:
 def _ancestors(concepts: Concepts, indexes: Mapping[str, Index]) -> dict[ConceptKey, Ancestors]:
     found = {}
     for name, index in indexes.items():
-        own = [key for key in concepts if key.ontology == name]
-        rows = hierarchy.ancestry(index, index.numbers([key.id for key in own]), WEIGHT)
+        keys = [key for key in concepts if key.ontology == name]
+        rows = hierarchy.ancestry(index, index.numbers([key.id for key in keys]), WEIGHT)
         numbers, weights = np.split(rows.indices, rows.indptr[1:-1]), np.split(rows.data, rows.indptr[1:-1])
-        for n, key in enumerate(own):
+        for n, key in enumerate(keys):
             found[key] = dict(zip(numbers[n].tolist(), weights[n].tolist(), strict=True))
     return found

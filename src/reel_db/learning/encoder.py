@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.errors import InputError, ReelError
+from reel_db.errors import InputError, ReelError, require
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
 # Names a folder that holds the default encoder, for a machine that cannot reach the hub.
@@ -76,14 +76,13 @@ class Encoder:
 
     @cached_property
     def _tokenizer(self) -> Any:
-        from tokenizers import Tokenizer, Truncation
-
+        tokenizers = require("tokenizers", "encoder")
         path = self._folder / _TOKENIZER_FILE
         try:
-            tokenizer = Tokenizer.from_file(str(path))
+            tokenizer = tokenizers.Tokenizer.from_file(str(path))
         except Exception as error:  # the library has no narrower class
             raise InputError(f"{path} is not a tokenizer ({error}): get a whole copy of it.") from error
-        tokenizer.padding, tokenizer.truncation = None, Truncation(MAX_TOKENS)
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(MAX_TOKENS)
         return tokenizer.compile()
 
     @cached_property
@@ -93,8 +92,7 @@ class Encoder:
 
 @cache
 def _open(path: Path) -> Any:
-    import onnxruntime
-
+    onnxruntime = require("onnxruntime", "encoder")
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3  # errors only
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle threads leave Neo4j the cores
@@ -110,6 +108,7 @@ def _complete(folder: Path) -> bool:
 
 def _fetch(name: str) -> Path:
     """The encoder's folder in the hub's cache. The hub is asked only if it is not there yet."""
+    require("huggingface_hub", "encoder")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError
 

@@ -24,13 +24,13 @@ def choose_ontology(documents: Sequence[Document], indexes: Sequence[Index]) -> 
 
 
 def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph, options: ContesOptions) -> Model:
-    own = corpus.annotated(documents, index)
-    model = corpus.base_model(method, own, index)
+    labelled = corpus.annotated(documents, index)
+    model = corpus.base_model(method, labelled, index)
     if method == "contes":  # which can also learn from the ontology's labels alone
-        contes.fit(model, own, index, options)
-    elif not model.counts and not any(mention.curated for document in own for mention in document.mentions):
+        contes.fit(model, labelled, index, options)
+    elif not model.counts and not any(mention.curated for document in labelled for mention in document.mentions):
         raise InputError(f"No mention has a gold id of {index.info.name}: give an annotated corpus for this ontology.")
     elif method == "auto":
-        auto.fit(model, own, index, graph)
-        annotation.fit(model, own, index)
+        auto.fit(model, labelled, index, graph)
+        annotation.fit(model, labelled, index)
     return model

@@ -64,7 +64,7 @@ def id_targets(index: Index, golds: Sequence[Sequence[str]]) -> sparse.csr_array
     """Concepts by examples: each example's weight of 1, shared among the concepts that its ids stand for."""
     resolved = index.resolve(identifier for gold in golds for identifier in gold)
     concepts = [sorted({n for identifier in gold for n in resolved.get(identifier, ())}) for gold in golds]
-    rows = np.array([n for own in concepts for n in own], int)
-    counts = np.array([len(own) for own in concepts], int)
+    rows = np.array([n for numbers in concepts for n in numbers], int)
+    counts = np.array([len(numbers) for numbers in concepts], int)
     columns = np.repeat(np.arange(len(golds)), counts)
     return sparse.csr_array((1 / counts[columns], (rows, columns)), (len(index), len(golds)))

@@ -10,12 +10,13 @@ from reel_db.errors import InputError
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.linker.contes import concepts
-from reel_db.linker.contes.projection import Projection, Ridge, blocks, cosines
+from reel_db.linker.contes.projection import Ridge, TermMap, blocks, cosines
 from reel_db.linker.contes.stored import Fitted
-from reel_db.linker.contes.terms import Names, embed, normal_forms
+from reel_db.linker.contes.terms import NameTerms, embed
 from reel_db.linker.graph import EdgeKind
 from reel_db.linker.method import Candidates, Surfaces
 from reel_db.text import abbreviations
+from reel_db.text.normalise import normal_forms
 
 # Candidates kept for each mention: more than a curator reads.
 NEAREST = 20
@@ -48,8 +49,8 @@ class Contes:
         self._index = index
         self._fitted = fitted = Fitted.read(model)
         self._allowed = concepts.live_concepts(index) & (True if allowed is None else allowed)
-        self._names = names = Names(index, fitted.words, fitted.head)
-        self._projection = Projection(
+        self._names = names = NameTerms(index, fitted.words, fitted.head)
+        self._projection = TermMap(
             Ridge(fitted.gram + (names.gram() if fitted.labels else 0)).inverse(fitted.regularisation),
             names.terms.summed(concepts.name_targets(index)) if fitted.labels else None,
             fitted.taught,

@@ -37,7 +37,7 @@ class Ridge:
 
 
 @dataclass(frozen=True)
-class Projection:
+class TermMap:
     inverse: Floats
     # G'X, in two parts: the ontology's names, summed by concept, and further vectors with their concepts.
     names: Terms | None

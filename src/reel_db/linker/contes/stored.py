@@ -11,7 +11,7 @@ import numpy as np
 from reel_db.arrays import Floats, Strings
 from reel_db.errors import InputError
 from reel_db.learning.model import Model
-from reel_db.linker.contes.words import EncodedWords, TabledWords, WordVectors
+from reel_db.linker.contes.words import EncodedWords, TabledWords, WordEmbedding
 
 FORMAT_VERSION = 1
 _SETTINGS = ("encoder", "head", "labels", "exact_names", "decay", "regularisation")
@@ -20,7 +20,7 @@ _SETTINGS = ("encoder", "head", "labels", "exact_names", "decay", "regularisatio
 @dataclass(frozen=True)
 class Fitted:
     encoder: str | None  # None when the word vectors are a table
-    words: WordVectors
+    words: WordEmbedding
     head: bool
     labels: bool  # the ontology's names were among the examples
     exact_names: bool

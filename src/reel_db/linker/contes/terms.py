@@ -8,16 +8,10 @@ from scipy import sparse
 
 from reel_db.arrays import Arrays, Floats, HashTable, Ints, Lists
 from reel_db.index.concepts import Index
-from reel_db.linker.contes.words import WordVectors, fingerprint
-from reel_db.text import normalise
+from reel_db.linker.contes.words import WordEmbedding, fingerprint
+from reel_db.text.normalise import normal_forms, stem
+from reel_db.text.phrases import Phrases
 
-# An English noun phrase's head stands before the first of these: "patients with gastritis".
-_AFTER_HEAD = frozenset(
-    {"of", "in", "with", "from", "for", "on", "at", "to", "by", "without", "under", "during", "within"}
-    | {"who", "that", "which"}
-)
-# A shorter word, or a number, only tags the head: "group B", "serotype 19".
-_MIN_HEAD_LETTERS = 3
 # Terms made dense at once: 25 MB with the default encoder.
 BLOCK_TERMS = 4096
 
@@ -53,39 +47,19 @@ class Terms:
         return sum((bag @ (self.words @ share) for bag, share in shares), np.zeros(()))
 
 
-def normal_forms(texts: Sequence[str]) -> list[list[str]]:
-    """Each text's words. Equal words are one string, which keeps a million names small."""
-    tokens = normalise.tokenise(texts)
-    stems = {token: normalise.stem(token) for token in set(tokens)}
-    forms: list[list[str]] = [[]]
-    for token in tokens:
-        if token == normalise.END:
-            forms.append([])
-        else:
-            forms[-1].append(stems[token])
-    return forms[:-1]
-
-
-def head_of(words: Sequence[str]) -> int:
-    """The place of the word that says what the term is: the last full word before any preposition."""
-    end = next((n for n in range(1, len(words)) if words[n] in _AFTER_HEAD), len(words))
-    full = (n for n in reversed(range(end)) if len(words[n]) >= _MIN_HEAD_LETTERS and words[n].isalpha())
-    return next(full, end - 1)
-
-
-def embed(forms: Sequence[Sequence[str]], vectors: WordVectors, head: bool) -> Terms:
+def embed(forms: Sequence[Sequence[str]], vectors: WordEmbedding, head: bool) -> Terms:
     return _unpack(_pack(forms, vectors), head)
 
 
-class Names:
+class NameTerms:
     """An ontology's labels and synonyms as terms. They are embedded once, and kept with its index."""
 
-    def __init__(self, index: Index, vectors: WordVectors, head: bool) -> None:
+    def __init__(self, index: Index, vectors: WordEmbedding, head: bool) -> None:
         def build(index: Index) -> Arrays:
             forms = normal_forms(index.names.all())
             return _pack(forms, vectors) | HashTable.pack("forms", map(" ".join, forms))
 
-        self._index, self._key = index, f"contes-4-{fingerprint(vectors)}"
+        self._index, self._key = index, f"contes-5-{fingerprint(vectors)}"
         arrays = index.part(self._key, build)
         self.terms = _unpack(arrays, head)
         self.by_form = HashTable(arrays, "forms")
@@ -95,13 +69,14 @@ class Names:
         return self._index.part(key, lambda _: {"gram": self.terms.gram()})["gram"]
 
 
-def _pack(forms: Sequence[Sequence[str]], vectors: WordVectors) -> Arrays:
+def _pack(forms: Sequence[Sequence[str]], vectors: WordEmbedding) -> Arrays:
     """Words that have no vector are left out of their terms."""
     # Sorted, so that a term's words are added up in one order whatever its batch.
     words = sorted({word for form in forms for word in form})
     table = vectors.encode(words)
     number = {words[n]: n for n in np.flatnonzero(table.any(axis=1)).tolist()}
-    heads = [number.get(form[head_of(form)], -1) if form else -1 for form in forms]
+    by_stem = {stem(word): n for word, n in number.items()} | number  # `Phrases` stems the forms' words again
+    heads = [by_stem.get(word, -1) for word in Phrases([" ".join(form) for form in forms]).head_words]
     arrays = (
         {"words": table}
         | Lists.pack("mean", [[number[word] for word in form if word in number] for form in forms])

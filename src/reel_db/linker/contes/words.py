@@ -21,7 +21,7 @@ MIN_PROBE_COSINE = 0.99
 ENCODING_BLOCK = 4096
 
 
-class WordVectors(Protocol):
+class WordEmbedding(Protocol):
     arrays: Arrays  # what a model keeps of them
 
     def encode(self, words: Sequence[str]) -> Floats:
@@ -110,7 +110,7 @@ def unit_rows(vectors: Floats) -> Floats:
     return scaled
 
 
-def fingerprint(vectors: WordVectors) -> str:
+def fingerprint(vectors: WordEmbedding) -> str:
     digest = xxh3_64()
     for array in vectors.arrays.values():
         digest.update(array.tobytes())

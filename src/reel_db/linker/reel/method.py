@@ -29,6 +29,7 @@ NEARLY_EXACT = 0.999
 # Mention-by-name ratios held at once: 32 MB.
 BLOCK_CELLS = 8_000_000
 
+# The paper's figures rest on FuzzyWuzzy's token_sort_ratio, which splits words in this way and stems nothing.
 _WORD = re.compile(r"[^\W_]+")
 _PLURAL = re.compile(r"(?<=\w\w)s$")  # not the s of "Cs" or "As"
 

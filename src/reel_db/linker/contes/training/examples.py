@@ -11,8 +11,9 @@ from reel_db.data import Document
 from reel_db.index.concepts import Index
 from reel_db.linker.contes import concepts
 from reel_db.linker.contes.method import written_out
-from reel_db.linker.contes.terms import Names, Terms, embed, normal_forms
-from reel_db.linker.contes.words import WordVectors
+from reel_db.linker.contes.terms import NameTerms, Terms, embed
+from reel_db.linker.contes.words import WordEmbedding
+from reel_db.text.normalise import normal_forms
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Annotations:
 class Examples:
     annotations: Annotations
     mentions: Terms
-    names: Names
+    names: NameTerms
     concept_names: Terms | None  # the names summed by concept; None when they are not trained on
     taught_ids: list[str]  # the corpus's concepts
     taught: Floats  # the mentions summed by those
@@ -45,9 +46,9 @@ class Examples:
     gram: Floats  # X'X over all that is trained on
 
     @staticmethod
-    def of(annotations: Annotations, index: Index, words: WordVectors, head: bool, labels: bool) -> "Examples":
+    def of(annotations: Annotations, index: Index, words: WordEmbedding, head: bool, labels: bool) -> "Examples":
         mentions = embed(annotations.forms, words, head)
-        names = Names(index, words, head)
+        names = NameTerms(index, words, head)
         used = np.flatnonzero(np.diff(annotations.targets.indptr))
         ids = index.ids.take(used)
         return Examples(

@@ -13,7 +13,7 @@ from reel_db.index.concepts import Index
 from reel_db.index.wang import similarities
 from reel_db.linker.contes import concepts
 from reel_db.linker.contes.concepts import Space
-from reel_db.linker.contes.projection import Projection, Ridge, blocks, cosines
+from reel_db.linker.contes.projection import Ridge, TermMap, blocks, cosines
 from reel_db.linker.contes.training.examples import Examples
 from reel_db.progress import progress
 
@@ -58,14 +58,14 @@ def cross_validate(
             taught = np.vstack([examples.taught, -fold.terms])
             targets = sparse.hstack([examples.taught_targets, fold.gold], format="csr")
             for regularisation in regularisations:
-                projection = Projection(ridge.inverse(regularisation), examples.concept_names, taught, targets)
+                projection = TermMap(ridge.inverse(regularisation), examples.concept_names, taught, targets)
                 for block in blocks(len(scored), len(index)):
                     mixtures = projection.mixtures(scored[block])
                     for decay, space in spaces.items():
                         nearest = cosines(space, mixtures, allowed).argmax(axis=1)
                         predicted[Setting(decay, regularisation)] += nearest.tolist()
                 advance(1)
-    golds = [own for fold in folds for own in fold.gold[:, fold.scored].T.tolil().rows]
+    golds = [gold for fold in folds for gold in fold.gold[:, fold.scored].T.tolil().rows]
     return {setting: _wang(index, best, golds) for setting, best in predicted.items()}
 
 

@@ -19,11 +19,11 @@ from reel_db.errors import InputError, require
 from reel_db.index.concepts import Index
 from reel_db.learning.encoder import DEFAULT_ENCODER
 from reel_db.linker.contes.options import ContesOptions
-from reel_db.linker.contes.terms import normal_forms
 from reel_db.linker.contes.training.vector_files import Entry, Vectors, from_gensim, read_vectors
-from reel_db.linker.contes.words import EncodedWords, TabledWords, WordVectors, ngrams
+from reel_db.linker.contes.words import EncodedWords, TabledWords, WordEmbedding, ngrams
 from reel_db.options import several
 from reel_db.progress import progress
+from reel_db.text.normalise import normal_forms
 
 # Besides the words of its corpus and ontology, a model keeps this many of the commonest words, and as many n-grams.
 # Published files hold millions, which would make it gigabytes.
@@ -42,7 +42,7 @@ MAX_BUCKETS = 2_000_000
 
 def choose(
     options: ContesOptions, documents: Sequence[Document], mentions: Sequence[Sequence[str]], index: Index
-) -> tuple[str | None, WordVectors]:
+) -> tuple[str | None, WordEmbedding]:
     """The word vectors that the options ask for, and the encoder's name if they are an encoder's."""
     if options.word_vectors is None and options.word_model is None:
         name = fspath(options.encoder or DEFAULT_ENCODER)
@@ -53,9 +53,9 @@ def choose(
     if options.word_vectors is not None:
         vectors = read_vectors(Path(options.word_vectors))
     else:
-        own = (document.text or " ".join(mention.text for mention in document.mentions) for document in documents)
+        texts = (document.text or " ".join(mention.text for mention in document.mentions) for document in documents)
         given = (text for path in several(options.word_corpus) for text in _texts(Path(path)))
-        vectors = _learn(chain(given, own, names), options)
+        vectors = _learn(chain(given, texts, names), options)
     return None, _table(vectors, {word for form in chain(mentions, normal_forms(names)) for word in form})
 
 
