@@ -8,7 +8,7 @@ import numpy as np
 from reel_db.arrays import Bools
 from reel_db.text.tokens import Spans, Text
 
-# Words that biomedical articles use often and seldom as a name. `python -m benchmarks.annotate --everyday` lists them.
+# Words that biomedical articles use often and seldom as a name. `python -m benchmarks.finder_weights` lists them.
 EVERYDAY_FILE = Path(__file__).with_name("everyday.txt")
 
 
@@ -34,9 +34,16 @@ _FUNCTION_WORDS = (
         "whose why yes yet you your"
     )
 )
-
-
 _AFTER_VERB = _set("to the a an me him them us")
+ARTICLES = _set("the a an")
+# Words that a name gains when it is said in another order: "the kidneys were hypoplastic", "hypoplasia of the kidney".
+LINKING_WORDS = _set("of the in to and or on an is are was were both his her their its")
+# What follows the symbol of a gene, a protein or a cell line.
+GENE_CUES = _set(
+    "gene genes allele alleles locus loci promoter transcript transcripts mRNA cDNA siRNA shRNA transgene protein "
+    "proteins kinase isoform isoforms expression overexpression knockout knockdown signalling signaling pathway "
+    "pathways cell cells xenograft xenografts"
+)
 
 
 @cache
@@ -48,10 +55,18 @@ def is_everyday(word: str) -> bool:
     return word.lower() in _everyday()
 
 
+def is_function_word(word: str) -> bool:
+    return word.lower() in _FUNCTION_WORDS
+
+
+def comes_before_verb(word: str) -> bool:
+    return word.lower() in _BEFORE_VERB or word in ("be", "been", "was", "were", "is", "are")
+
+
 def only_function_words(text: Text, spans: Spans) -> Bools:
     """Numbers count as such, but not in a code: "A23187"."""
     number = text.words.each(str.isdigit) & ((text.gap_lengths > 0) | np.roll(text.is_edge, 1))
-    only: Bools = spans.total(number | text.words.each(lambda word: word.lower() in _FUNCTION_WORDS)) == spans.sizes
+    only: Bools = spans.total(number | text.words.each(is_function_word)) == spans.sizes
     return only
 
 

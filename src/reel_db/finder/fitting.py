@@ -1,77 +1,182 @@
-"""Counting a tagger's tallies, and fitting its networks."""
+"""Fitting a tagger to marked documents, from nothing or from another tagger."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, Ints
-from reel_db.finder.learnt import LabelCounts, Network, evidence
-from reel_db.finder.tagger import sigmoid
-from reel_db.text.tokens import Keys
+from reel_db.arrays import Bools, Floats, distinct, spread
+from reel_db.data import Document
+from reel_db.documents.mentions import spans_of
+from reel_db.finder import tagger
+from reel_db.finder.counts import LabelCounts
+from reel_db.finder.span_features import span_features, span_keys
+from reel_db.finder.tagger import Tagger
+from reel_db.finder.word_features import (
+    AFTER,
+    BEFORE,
+    FIRST,
+    INSIDE,
+    LABELS,
+    LAST,
+    PREDICTED,
+    TaggerInput,
+    WordEvidence,
+    key_rows,
+    word_features,
+)
+from reel_db.learning.features import Features, joined
+from reel_db.learning.network import Network
+from reel_db.learning.optimiser import Schedule, new_network, tuned
+from reel_db.learning.targets import BinaryTargets
+from reel_db.text.tokens import Keys, Spans, Text, places_in
 
-# Chosen by cross-validation on BC5CDR's training set.
-RATE = 0.004
-DECAY = 5e-4  # the least pull of the weights towards 0
+# Chosen by cross-validation on the training sets.
+WORD_UNITS, WORD_EPOCHS = 32, 6
+SPAN_UNITS, SPAN_EPOCHS, SPAN_MEMBERS = 48, 12, 2
+RATE, DROPOUT, ROWS_PER_STEP, MIN_STEPS = 0.004, 0.1, 256, 400
+DECAY = 3e-4  # the least pull of the weights towards 0, or towards where they started
 PRIOR = 10  # over the number of rows, the pull in a small corpus
-DROPOUT = 0.1
-ROWS_PER_STEP = 256
-# A small corpus gets more epochs, up to this many steps.
-MIN_STEPS = 400
-# The floor of a feature's standard deviation, which keeps a rare one from being magnified.
-MIN_SPREAD = 0.2
-_BETAS = (0.9, 0.99)
+# What a user's document counts for, beside one that the shipped weights were fitted on.
+USER_VOTES = 2
+# A corpus nests its mentions if this share of them lie within another. Below it they are slips of the pen.
+MIN_NESTED = 0.05
+# A document is known by this many of its first words, since corpora that share it differ in small ways.
+_OPENING = 30
 
 
-def tally(keys: Keys, labels: Bools, document: Ints) -> tuple[LabelCounts, Floats]:
-    """The tally of all documents, and each row's evidence from the documents other than its own.
+class MarkedText(NamedTuple):
+    """A corpus as one ontology sees it."""
 
-    A document has one vote for each of its keys, split between the labels that the key has in it.
+    given: TaggerInput
+    gold: Spans
+    weight: float = 1.0  # of each of its examples
+
+
+class Start(NamedTuple):
+    tagger: Tagger
+    documents: Keys  # the `document_keys` that its counts hold, sorted
+
+
+def gold_spans(documents: Sequence[Document], text: Text) -> Spans:
+    """The mentions that have a concept and are in one piece, in order."""
+    ranges = [(n, *spans_of(m)[0]) for n, d in enumerate(documents) for m in d.mentions if m.gold and not m.spans]
+    spans = text.covering(*np.array(ranges, int).reshape(-1, 3).T)
+    return Spans.of(distinct(spans.codes[spans.sizes > 0]))
+
+
+def document_keys(text: Text) -> Keys:
+    first, last = text.wholes
+    return text.keys(Spans(first, np.minimum(last, first + _OPENING)))
+
+
+def fit(
+    corpora: Sequence[MarkedText], start: Start | None = None, counting: bool = True
+) -> tuple[Tagger, list[tuple[Spans, Floats]]]:
+    """The tagger, and what it finds in each corpus.
+
+    Each document is scored with the counts of the other documents only, as any new document will be.
+
+    Without `counting` the tagger learns no word or phrase, and so serves any ontology.
     """
-    documents = int(document.max()) + 1
-    known, totals, held_out = [], [], []
-    for column in keys.T:
-        own_keys, key = np.unique(column, return_inverse=True)
-        pairs, pair, repeats = np.unique(key * documents + document, return_inverse=True, return_counts=True)
-        votes = np.stack([np.ones(len(pairs)), *(np.bincount(pair, label) / repeats for label in labels.T)], axis=1)
-        total = np.stack([np.bincount(pairs // documents, vote) for vote in votes.T], axis=1)
-        known.append(own_keys)
-        totals.append(total)
-        held_out.append(evidence(total[pairs // documents] - votes)[pair])
-    order = np.argsort(np.concatenate(known), kind="stable")
-    counts = np.concatenate(totals, dtype=np.float32)[order]
-    return LabelCounts(np.concatenate(known)[order], counts), np.stack(held_out, axis=1)
+    keys = [document_keys(corpus.given.text) for corpus in corpora]
+    known = distinct(np.concatenate(keys))
+    document = [
+        places_in(known, key)[corpus.given.text.document - corpus.given.text.is_edge]
+        for key, corpus in zip(keys, corpora, strict=True)
+    ]
 
+    def count(
+        before: LabelCounts, keys: list[Keys], labels: list[Bools], owners: list[np.ndarray]
+    ) -> tuple[LabelCounts, list[Floats]]:
+        if not counting:
+            return before, [before.evidence(part) for part in keys]
+        votes = (USER_VOTES, places_in(start.documents, known) >= 0) if start else (1, None)
+        counts, evidence = before.extended(np.concatenate(keys), np.concatenate(labels), np.concatenate(owners), *votes)
+        return counts, np.split(evidence, np.cumsum([len(part) for part in keys])[:-1])
 
-def network(x: Floats, labels: Bools, weight: Floats, units: int, epochs: int) -> Network:
-    """Minimises the weighted cross-entropy by Adam, at a rate that falls to 0."""
-    random = np.random.default_rng(0)
-    mean, scale = x.mean(axis=0), 1 / np.maximum(x.std(axis=0), MIN_SPREAD)
-    start = (
-        random.normal(0, x.shape[1] ** -0.5, (x.shape[1], units)),
-        np.zeros(units),
-        random.normal(0, 0.1, (units, labels.shape[1])),
-        np.log((weight @ labels + 1) / (weight @ ~labels + 1)),
+    inputs = [corpus.given for corpus in corpora]
+    labels = [_word_labels(corpus.gold, len(corpus.given.text)) for corpus in corpora]
+    word_counts, tables = count(
+        start.tagger.word_counts if start else LabelCounts.empty(len(LABELS)),
+        [given.wording.keys[key_rows(given)] for given in inputs],
+        labels,
+        document,
     )
-    fitted = Network(*(array.astype(np.float32) for array in start))
-    moments = [(np.zeros_like(array), np.zeros_like(array)) for array in fitted]
-    weight = (weight / weight.mean() / ROWS_PER_STEP).astype(np.float32)
-    steps = max(MIN_STEPS, epochs * len(x) // ROWS_PER_STEP)
-    decay = max(DECAY, PRIOR / len(x))
-    order = np.concatenate([random.permutation(len(x)) for _ in range(steps * ROWS_PER_STEP // len(x) + 1)])
-    for step, rows in enumerate(order[: steps * ROWS_PER_STEP].reshape(steps, -1), 1):
-        kept = random.random((len(rows), x.shape[1]), np.float32) > DROPOUT
-        inputs = (x[rows] - mean) * (scale / (1 - DROPOUT)) * kept
-        gradients = _gradients(fitted, inputs, labels[rows], weight[rows], decay)
-        rate = RATE * (1 - (step - 1) / steps) * (1 - _BETAS[1] ** step) ** 0.5 / (1 - _BETAS[0] ** step)
-        for array, gradient, (first, second) in zip(fitted, gradients, moments, strict=True):
-            first += (1 - _BETAS[0]) * (gradient - first)
-            second += (1 - _BETAS[1]) * (gradient**2 - second)
-            array -= rate * first / (np.sqrt(second) + 1e-8)
-            array[np.abs(array) < 1e-8] = 0  # subnormal numbers are slow
-    return fitted._replace(hidden=fitted.hidden * scale[:, None], bias=fitted.bias - (mean * scale) @ fitted.hidden)
+    words = [WordEvidence(table, np.arange(len(table))) for table in tables]
+    places = [tagger.scored_words(given, word if counting else None) for given, word in zip(inputs, words, strict=True)]
+    features = list(map(word_features, inputs, words, places))
+    targets = BinaryTargets(
+        np.concatenate([label[at, :PREDICTED] for label, at in zip(labels, places, strict=True)]),
+        np.repeat([corpus.weight for corpus in corpora], list(map(len, places))),
+    )
+    word_network = _network(start and start.tagger.word_network, joined(features), targets, WORD_UNITS, WORD_EPOCHS, 1)
+
+    logits = list(map(tagger.word_logits, inputs, [word_network] * len(inputs), features, places))
+    proposed = list(map(tagger.candidates, inputs, logits))
+    proposed = [spans if len(spans.first) else corpus.gold for spans, corpus in zip(proposed, corpora, strict=True)]
+    counted = [Spans.of(distinct(Spans.join([p, c.gold]).codes)) for p, c in zip(proposed, corpora, strict=True)]
+    span_counts, evidence = count(
+        start.tagger.span_counts if start else LabelCounts.empty(1),
+        list(map(span_keys, inputs, counted)),
+        [spans.among(corpus.gold)[:, None] for spans, corpus in zip(counted, corpora, strict=True)],
+        [owner[spans.first] for owner, spans in zip(document, counted, strict=True)],
+    )
+    evidence = [table[spans.among(kept)] for table, spans, kept in zip(evidence, counted, proposed, strict=True)]
+    targets = BinaryTargets(
+        np.concatenate([spans.among(corpus.gold) for spans, corpus in zip(proposed, corpora, strict=True)])[:, None],
+        np.concatenate([span_weights(c, spans, counting) for c, spans in zip(corpora, proposed, strict=True)]),
+    )
+    span_features_ = joined(list(map(span_features, inputs, proposed, logits, words, evidence)))
+    span_network = _network(
+        start and start.tagger.span_network, span_features_, targets, SPAN_UNITS, SPAN_EPOCHS, SPAN_MEMBERS
+    )
+    nested = np.concatenate([_inside(corpus.gold, corpus.gold) for corpus in corpora]).mean()
+    fitted = Tagger(word_counts, word_network, span_counts, span_network, not counting or bool(nested >= MIN_NESTED))
+    scores = np.split(
+        span_network.logits(span_features_)[:, 0], np.cumsum([len(spans.first) for spans in proposed])[:-1]
+    )
+    return fitted, list(zip(proposed, scores, strict=True))
 
 
-def _gradients(fitted: Network, x: Floats, labels: Bools, weight: Floats, decay: float) -> list[Floats]:
-    active = np.maximum(x @ fitted.hidden + fitted.bias, 0)
-    error = (sigmoid(active @ fitted.output + fitted.offset) - labels) * weight[:, None]
-    back = error @ fitted.output.T * (active > 0)
-    hidden, output = x.T @ back + decay * fitted.hidden, active.T @ error + decay * fitted.output
-    return [hidden, back.sum(axis=0), output, error.sum(axis=0)]
+def _network(
+    start: Network | None, features: Features, targets: BinaryTargets, units: int, epochs: int, members: int
+) -> Network:
+    schedule = Schedule(epochs, RATE, max(DECAY, PRIOR / len(targets.weight)), ROWS_PER_STEP, DROPOUT, MIN_STEPS)
+    if start:
+        return tuned(start, features, targets, schedule)
+    network = new_network(features, targets, units, schedule, members)
+    # The counts that this corpus left blank wait, with no weight and at their usual scale, for a user's training.
+    blank = np.array([not features[name].any() for name in network.features])
+    return network._replace(
+        scale=np.where(blank, np.float32(0.5), network.scale),
+        hidden=network.hidden * ~blank[:, None],
+        direct=network.direct * ~blank[:, None],
+    )
+
+
+def _word_labels(gold: Spans, words: int) -> Bools:
+    labels = np.zeros((words, len(LABELS)), bool)
+    inside = spread(gold.first, gold.sizes)[1]
+    places = {INSIDE: inside, FIRST: gold.first, LAST: gold.last, BEFORE: gold.first - 1, AFTER: gold.last + 1}
+    for label, rows in places.items():
+        labels[rows, label] = True
+    return labels
+
+
+def span_weights(corpus: MarkedText, spans: Spans, counting: bool) -> Floats:
+    """A document's repeats of a phrase are hardly further evidence."""
+    _, phrase, repeats = np.unique(corpus.given.text.local_keys(spans), return_inverse=True, return_counts=True)
+    weights: Floats = corpus.weight * repeats[phrase] ** -0.5
+    if not counting:
+        # Whether a name within a longer mention is marked too is one corpus's habit, and no lesson for the others.
+        weights[spans.among(corpus.given.hits.mentions) & _inside(spans, corpus.gold) & ~spans.among(corpus.gold)] = 0
+    return weights
+
+
+def _inside(spans: Spans, others: Spans) -> Bools:
+    """Whether each span lies within a longer one of the others."""
+    words = int(max(spans.last.max(initial=0), others.last.max(initial=0))) + 1
+    reach, size = others.highest(others.last, words)[spans.first], others.highest(others.sizes, words)[spans.first]
+    inside: Bools = (reach >= spans.last) & (size > spans.sizes)
+    return inside

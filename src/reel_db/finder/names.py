@@ -48,6 +48,12 @@ class Hits(NamedTuple):
     verdicts: Ints
     concepts: Ints
     joined: Bools  # for each word of the text, whether it stands before the next in some name
+    usage_table: Floats  # a row for each distinct word
+    words: Ints  # each word's row
+
+    def usage(self, places: Ints) -> Floats:
+        """For each of those words, the log of how many names have it, start with it and end with it."""
+        return self.usage_table[self.words[places]]
 
     @property
     def mentions(self) -> Spans:
@@ -59,6 +65,7 @@ class Names:
         self._arrays = prepare(index)
         self._allowed = allowed
         self._dictionary = Dictionary(self._arrays)
+        self._information = hierarchy.information_content(index)
 
     def find(self, text: Text) -> Hits:
         """Each span that is a name, with the best verdict of the names that it is."""
@@ -69,13 +76,15 @@ class Names:
         if self._allowed is not None:
             order = order[self._allowed[concepts[order]]]
         best = order[run_starts(spans.codes[order])]
-        return Hits(spans.take(best), verdicts[best], concepts[best], joined)
-
-    def usage(self, text: Text) -> Floats:
-        """For each word, the log of how many names have it, start with it and end with it."""
         places = places_in(self._arrays["words"], text.stem_keys)
-        logs: Floats = np.log1p(self._arrays["usage"][places] * (places >= 0)[:, None], dtype=np.float32)
-        return logs[text.words.numbers]
+        usage = np.log1p(self._arrays["usage"][places] * (places > -1)[:, None], dtype=np.float32)
+        usage[0] = 0  # the edge is in every name
+        return Hits(spans.take(best), verdicts[best], concepts[best], joined, usage, text.words.numbers)
+
+    def breadth(self, concepts: Ints) -> Floats:
+        """0 for a leaf or for no concept (-1), and near 1 for a root."""
+        breadth: Floats = np.where(concepts < 0, 0, 1 - self._information[concepts])
+        return breadth
 
     def in_any_order(self, text: Text, spans: Spans) -> Bools:
         """Whether a name has each span's words: "cancer of the lung"."""
@@ -90,7 +99,7 @@ class Names:
         return keys
 
 
-class Phrases:
+class ListedPhrases:
     """Texts that were marked as mentions, matched as an ontology's labels are."""
 
     def __init__(self, phrases: Sequence[str]) -> None:
@@ -105,7 +114,7 @@ class Phrases:
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("annotation-7", _build)
+    return index.part("finder-names-1", _build)
 
 
 def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
@@ -140,10 +149,15 @@ def _pack(names: Text, kinds: Ints, suspicion: Ints) -> Arrays:
     }
 
 
-def _build(index: Index) -> Arrays:
+def searched_names(index: Index) -> tuple[Text, Ints]:
+    """The names that are looked for, and their places among the index's."""
     written = index.names.all()
     kept = np.array([n for n, name in enumerate(written) if len(name) <= MAX_CHARACTERS], int)
-    names = Text([_uninverted(written[n]) for n in kept.tolist()])
+    return Text([_uninverted(written[n]) for n in kept.tolist()]), kept
+
+
+def _build(index: Index) -> Arrays:
+    names, kept = searched_names(index)
     vocabulary, word = np.unique(names.stem_keys, return_inverse=True)
     places = (names.words.numbers, *(names.words.numbers[ends] for ends in names.wholes))
     first_parents = np.append(index.parents.values, -1)[index.parents.offsets[:-1]]

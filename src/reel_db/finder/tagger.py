@@ -1,69 +1,109 @@
-"""A corpus's way of marking mentions. One network scores words; another scores the spans that those suggest."""
+"""Which spans look like mentions. One network scores words, and another scores the spans that those suggest."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Floats, distinct, spread
-from reel_db.finder import features
-from reel_db.finder.features import FIRST, INSIDE, LAST, NEVER, TaggerInput
-from reel_db.finder.learnt import LabelCounts, Network
+from reel_db.arrays import Arrays, Floats, Ints, distinct, spread
+from reel_db.finder.counts import LabelCounts
+from reel_db.finder.span_features import NEVER, span_features, span_keys
+from reel_db.finder.word_features import (
+    FIRST,
+    INSIDE,
+    LAST,
+    PREDICTED,
+    TaggerInput,
+    WordEvidence,
+    key_rows,
+    word_features,
+)
+from reel_db.learning.features import Features
+from reel_db.learning.network import Network
 from reel_db.text.tokens import Spans
 
-# Changes whenever a feature's meaning does. A model with another keeps its phrases, and loses its tagger.
-VERSION = 1
+# A word is scored if its odds of being in a mention are about 5% or more, or a neighbour's are. Two in three are not.
+WORTH_SCORING = -3.0
+UNSCORED = -8.0
 # A logit of about 1%. On BC5CDR it keeps 98% of the mentions in under 40 spans an abstract.
 PLAUSIBLE = -4.5
 # Of a span that is no name. One mention in 200 is longer.
 MAX_WORDS = 10
-# F1 is highest when every span with a probability over half of F1 is taken.
-MIN_PROBABILITY = 0.4
 
 
 class Tagger(NamedTuple):
-    word_tally: LabelCounts
+    word_counts: LabelCounts
     word_network: Network
-    span_tally: LabelCounts
+    span_counts: LabelCounts
     span_network: Network
+    nests: bool  # whether a mention may lie within another
 
-    def pack(self) -> Arrays:
-        parts = self._asdict().items()
-        return {f"annotation.{name}.{field}": array for name, part in parts for field, array in part._asdict().items()}
+    def pack(self, name: str) -> Arrays:
+        return (
+            self.word_counts.pack(f"{name}.word_counts")
+            | self.word_network.pack(f"{name}.word_network")
+            | self.span_counts.pack(f"{name}.span_counts")
+            | self.span_network.pack(f"{name}.span_network")
+            | {f"{name}.nests": np.array(self.nests)}
+        )
 
     @staticmethod
-    def unpack(arrays: Arrays) -> "Tagger":
-        kinds = Tagger.__annotations__.items()
-        return Tagger(*(kind(*(arrays[f"annotation.{name}.{f}"] for f in kind._fields)) for name, kind in kinds))
+    def unpack(arrays: Arrays, name: str) -> "Tagger":
+        return Tagger(
+            LabelCounts.unpack(arrays, f"{name}.word_counts"),
+            Network.unpack(arrays, f"{name}.word_network"),
+            LabelCounts.unpack(arrays, f"{name}.span_counts"),
+            Network.unpack(arrays, f"{name}.span_network"),
+            bool(arrays[f"{name}.nests"]),
+        )
 
-    def find(self, scene: TaggerInput) -> tuple[Spans, Floats]:
-        """Spans that do not overlap, and the probability of each."""
-        word_evidence = self.word_tally.evidence(features.word_keys(scene.text))[features.word_rows(scene)]
-        logits = word_logits(scene, self.word_network, features.word_features(scene, word_evidence))
-        spans = candidates(scene, logits)
-        evidence = self.span_tally.evidence(features.span_keys(scene, spans))
-        x = features.span_features(scene, spans, logits, word_evidence, evidence)
-        probability = sigmoid(self.span_network.logits(x)[:, 0])
-        order = np.argsort(-probability, kind="stable")
-        rows = spans.disjoint(order[probability[order] > MIN_PROBABILITY])
-        return spans.take(rows), probability[rows]
+    @property
+    def reads_variants(self) -> bool:
+        return "variant.meant" in self.span_network.features
+
+    def find(self, given: TaggerInput) -> tuple[Spans, Floats]:
+        """Spans in order, which may overlap, and the logit of each being a mention."""
+        words = WordEvidence(self.word_counts.evidence(given.wording.keys), key_rows(given))
+        places = scored_words(given, words if len(self.word_counts.keys) else None)
+        logits = word_logits(given, self.word_network, word_features(given, words, places), places)
+        spans = candidates(given, logits)
+        features = span_features(given, spans, logits, words, self.span_counts.evidence(span_keys(given, spans)))
+        return spans, _logits(self.span_network, features)[:, 0]
 
 
-def word_logits(scene: TaggerInput, network: Network, x: Floats) -> Floats:
-    logits = network.logits(x)
-    logits[scene.text.is_edge] = NEVER
+def scored_words(given: TaggerInput, words: WordEvidence | None) -> Ints:
+    """The words that may be in a mention, by their counts or else by the ontology, and their neighbours."""
+    if words:
+        likely = words.odds(INSIDE) > WORTH_SCORING
+    else:
+        likely = given.variants[1].known & ~given.wording.function_words if given.variants else ~given.text.is_edge
+    named = _named(given)
+    likely[spread(named.first, named.sizes)[1]] = True
+    likely &= ~given.text.is_edge
+    return np.flatnonzero((likely | np.roll(likely, 1) | np.roll(likely, -1)) & ~given.text.is_edge)
+
+
+def word_logits(given: TaggerInput, network: Network, features: Features, places: Ints) -> Floats:
+    logits = np.full((len(given.text), PREDICTED), UNSCORED, np.float32)
+    logits[places] = _logits(network, features)
+    logits[given.text.edges] = NEVER
     return logits
 
 
-def candidates(scene: TaggerInput, logits: Floats) -> Spans:
+def candidates(given: TaggerInput, logits: Floats) -> Spans:
     """The runs of plausible words with plausible ends, and all names and short forms."""
     plausible = logits > PLAUSIBLE
     first, stops = np.flatnonzero(plausible[:, INSIDE] & plausible[:, FIRST]), np.flatnonzero(~plausible[:, INSIDE])
     owner, last = spread(first, np.minimum(stops[np.searchsorted(stops, first)] - first, MAX_WORDS))
-    runs = Spans(first[owner], last)
-    runs = runs.take(plausible[last, LAST] & scene.text.is_whole(runs) & scene.text.in_one_sentence(runs))
-    return Spans.of(distinct(np.concatenate([runs.codes, scene.hits.mentions.codes, scene.uses.short.codes])))
+    runs = Spans(first[owner], last).take(plausible[last, LAST])
+    runs = runs.take(given.text.is_whole(runs) & given.text.in_one_sentence(runs))
+    return Spans.of(distinct(np.concatenate([runs.codes, _named(given).codes])))
 
 
-def sigmoid(logits: Floats) -> Floats:
-    probability: Floats = (1 + np.tanh(logits / 2)) / 2
-    return probability
+def _named(given: TaggerInput) -> Spans:
+    loose = given.variants[1][:2] if given.variants else ()
+    return Spans.join([given.hits.mentions, given.wording.short_forms.short, *loose])
+
+
+def _logits(network: Network, features: Features) -> Floats:
+    """A user's network reads the features that there were when it was trained. An unknown name is an error."""
+    return network.logits({name: features[name] for name in network.features}).astype(np.float32)

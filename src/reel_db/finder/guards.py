@@ -1,0 +1,57 @@
+"""Spans that are no mention whatever a tagger makes of them, since the text means something else by them."""
+
+import re
+
+import numpy as np
+
+from reel_db.arrays import Bools
+from reel_db.finder.wording import Wording
+from reel_db.text.tokens import Spans, Text
+
+# What stands in place of a hydrogen: "bromo", "methyl", "methoxy". Such a word makes another compound of the next.
+_SUBSTITUENT = re.compile(
+    r"[a-z]*(?:[a-z]{2}yl|oxy|ylidene|fluoro|chloro|bromo|iodo|nitro|nitroso|amino|imino|amido|azido|cyano|oxo|keto"
+    r"|thio|seleno|sulfo|sulpho|phospho|phosphono|hydro|mercapto|aza|deaza|deoxy|nor|homo|iso|cyclo)",
+    re.IGNORECASE,
+)
+_BOND = re.compile(r"['′]?[)\]]*[-‐‑–][(\[]*")
+
+
+def denied(text: Text, spans: Spans) -> Bools:
+    """Whether "non" stands before each span: "non-Q-wave infarction". Before a longer word it is part of that word."""
+    return text.words.at(spans.first - 1, lambda word: word.lower() == "non") & ~text.breaks[spans.first]
+
+
+def fragments(text: Text, spans: Spans) -> Bools:
+    """Whether each span is part of a longer chemical name: "7-bromo-tryptophan", "tryptophan-5-sulfonate"."""
+    first, last = spans
+    bonded = text.gaps.each(_BOND.fullmatch) & ~text.is_edge
+    after = np.minimum(last + 2, len(text) - 1)
+    substituted = bonded[first] & text.words.at(first - 1, _SUBSTITUENT.fullmatch)
+    substituting = bonded[last + 1] & text.words.at(last, _SUBSTITUENT.fullmatch) & ~text.words.at(last + 1, _is_effect)
+    placed = bonded[last + 1] & text.words.at(last + 1, str.isdigit) & bonded[after] & ~text.words.at(after, _is_effect)
+    parts: Bools = substituted | substituting | placed
+    return parts
+
+
+def ends_in_article(wording: Wording, spans: Spans) -> Bools:
+    """Whether each span's last word is the article of the words after it: "one fraction a day"."""
+    text, after = wording.text, spans.last + 1
+    continued = wording.spaced[after] & ~wording.function_words[after] & ~text.is_edge[after]
+    article: Bools = text.words.at(spans.last, "a".__eq__) & wording.spaced[spans.last] & continued
+    return article
+
+
+def gene_symbols(wording: Wording, spans: Spans) -> Bools:
+    """Whether each span is a symbol that its document does not define, and somewhere uses for a gene or a cell line."""
+    text = wording.text
+    symbol = wording.capitals[spans.first] & (spans.total(wording.spaced) == wording.spaced[spans.first])
+    symbol &= ~spans.among(wording.short_forms.short)
+    keys = text.local_keys(spans, typed=True)
+    genes: Bools = symbol & np.isin(keys, keys[symbol & wording.gene_cues[spans.last + 1]])
+    return genes
+
+
+def _is_effect(word: str) -> bool:
+    """Whether a word after a hyphen says what a compound does, and is no part of its name: "fentanyl-induced"."""
+    return word.endswith(("ed", "ing", "ent", "ive", "ic", "like", "free", "rich"))

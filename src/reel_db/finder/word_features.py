@@ -1,0 +1,97 @@
+"""What the tagger knows of a word. Models hold networks over these names, so a changed meaning needs a new name."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from reel_db.arrays import Floats, Ints, group_max
+from reel_db.finder import english
+from reel_db.finder.names import Hits, Names, Verdict
+from reel_db.finder.variants import VariantHits, Variants
+from reel_db.finder.wording import WORD_KEYS, Wording
+from reel_db.learning.features import Features
+from reel_db.text.tokens import Text
+
+# A word's labels: it is in a mention, starts one, ends one, stands before one, stands after one.
+INSIDE, FIRST, LAST, BEFORE, AFTER = LABELS = range(5)
+# The word network predicts the first three. The others are only counted.
+PREDICTED = 3
+
+
+class TaggerInput(NamedTuple):
+    """A text, with all that one ontology says of it."""
+
+    wording: Wording
+    names: Names
+    hits: Hits
+    variants: tuple[Variants, VariantHits] | None
+
+    @property
+    def text(self) -> Text:
+        return self.wording.text
+
+    @staticmethod
+    def of(wording: Wording, names: Names, variants: Variants | None) -> "TaggerInput":
+        text = wording.text
+        return TaggerInput(wording, names, names.find(text), variants and (variants, variants.find(text)))
+
+
+class WordEvidence(NamedTuple):
+    """What the counts say of each word of a text."""
+
+    table: Floats  # (row, one of WORD_KEYS, measure)
+    rows: Ints
+
+    def of_stem(self, places: Ints) -> Floats:
+        return self.table[self.rows[places], 0]
+
+    def odds(self, label: int) -> Floats:
+        return self.table[:, 0, 1 + label][self.rows]
+
+
+def key_rows(given: TaggerInput) -> Ints:
+    """Each word's row of `Wording.keys`. A name used as a verb gets the edge's: "lead to" says nothing of the metal."""
+    rows, named = given.text.words.numbers.copy(), given.hits.spans
+    rows[named.first[english.used_as_verb(given.text, named)]] = rows[0]
+    return rows
+
+
+def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> Features:
+    """A row for each of those words."""
+    text, wording, hits, short_forms = given.text, given.wording, given.hits, given.wording.short_forms
+    size = len(text)
+    worth = 1 + (hits.verdicts >= Verdict.SYNONYM) * np.minimum(hits.spans.sizes, 2)
+    flags = {
+        "starts_name": group_max(hits.spans.first, worth, size),
+        "ends_name": group_max(hits.spans.last, worth, size),
+        "in_name": hits.spans.highest(worth, size),
+        "joined": hits.joined,
+        "after_break": text.breaks,
+        "glued": text.gap_lengths == 0,
+        "after_space": wording.spaced,
+    }
+    if given.variants:
+        variants, _, _, known = given.variants[1]
+        flags["starts_variant"] = group_max(variants.first, np.minimum(variants.sizes, 2), size)
+        flags["ends_variant"] = group_max(variants.last, np.minimum(variants.sizes, 2), size)
+        flags["known_root"] = known
+    # An edge shows nothing, or the gap before it would show in the next text.
+    flags = {name: values * ~text.is_edge for name, values in flags.items()}
+    features: Features = {}
+    for side, at in {"word": places, "previous": places - 1, "next": places + 1}.items():
+        features |= {f"{side}.{name}": values[at] for name, values in flags.items()}
+        features[f"{side}.stem"] = evidence.of_stem(at) * ~text.is_edge[at, None]
+        features[f"{side}.usage"] = hits.usage(at)
+        features[f"{side}.habits"] = wording.habits(at)
+    table = evidence.table[evidence.rows[places], :, : 1 + PREDICTED]
+    features |= {f"word.{key}": table[:, column] for column, key in enumerate(WORD_KEYS) if column}
+    long_end = np.zeros(size, np.float32)
+    long_end[short_forms.short.first] = evidence.of_stem(short_forms.long.last)[:, 1 + LAST]
+    long_end[short_forms.short.last] = long_end[short_forms.short.first]
+    return features | {
+        "word.short_form": short_forms.short.highest(np.ones_like(short_forms.short.first), size)[places],
+        "word.long_form_ends": long_end[places],
+        "word.formula": wording.formulas[places],
+        "word.capitals": wording.capitals[places],
+        "word.length": np.log(text.lengths[places]),
+    }
