@@ -3,7 +3,7 @@ from support import cypher, first_links, write_obo
 
 import reel_db
 from reel_db.data import Relation
-from reel_db.relations import derivation
+from reel_db.index import related
 
 SALTS = {
     "X:1": "sodium deoxycholate",
@@ -59,7 +59,7 @@ def test_diseases_that_share_a_chemical_are_related_in_any_order(clean_neo4j, tm
 
 
 def test_a_partner_of_everything_relates_nothing(clean_neo4j, tmp_path, monkeypatch):
-    monkeypatch.setattr(derivation, "MAX_PARTNERS", 2)
+    monkeypatch.setattr(related, "MAX_PARTNERS", 2)
     with reel_db.connect() as db:
         db.load(write_obo(tmp_path / "ills.obo", {"D:1": "gout", "D:2": "rash", "D:3": "flu"}))
         pairs = [Relation("C:1", f"D:{n}") for n in (1, 2, 3)] + [Relation("C:2", f"D:{n}") for n in (1, 3)]

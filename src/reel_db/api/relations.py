@@ -9,10 +9,10 @@ from reel_db.api.corpus import Corpus, corpus_documents
 from reel_db.api.linking import LinkMethods
 from reel_db.data import ConceptKey, RelatedEdge, Relation, RelationSet
 from reel_db.files import check_writable
+from reel_db.index import related
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import write_model
 from reel_db.options import FilePath, LinkKeywords, LinkOptions, several, takes_link_options
-from reel_db.relations import derivation
 
 if TYPE_CHECKING:
     from reel_db.relations import Extraction
@@ -21,21 +21,21 @@ if TYPE_CHECKING:
 class RelationMethods(LinkMethods):
     def load_relations(
         self, path: FilePath, ontology: str | Sequence[str] = (), entities: FilePath | None = None
-    ) -> derivation.RelationReport:
+    ) -> related.RelationReport:
         """Store a file's pairs as RELATED_TO edges, in place of what that file gave before."""
         relations = loaders.read_relations(Path(path), Path(entities) if entities else None)
         return self.add_relations(relations, str(Path(path).resolve()), ontology)
 
     def add_relations(
         self, relations: Iterable[Relation], source: str, ontology: str | Sequence[str] = ()
-    ) -> derivation.RelationReport:
+    ) -> related.RelationReport:
         """Store pairs under the name of their source, in place of what that source gave before."""
         indexes = self.indexes(ontology)
         pairs = RelationSet(source, several(ontology), tuple(relations))
         from reel_db.cypher.relations import save_relations
 
         save_relations(self._stored.connection, pairs)
-        return derivation.report(pairs, indexes, self._stored.relate())
+        return related.report(pairs, indexes, self._stored.relate())
 
     @takes_link_options
     def extract_relations(

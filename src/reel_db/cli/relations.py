@@ -9,7 +9,7 @@ from reel_db.cli.options import Ontologies, connect
 from reel_db.cli.output import counted, say
 
 if TYPE_CHECKING:
-    from reel_db.relations.derivation import RelationReport
+    from reel_db.index.related import RelationReport
 
 app = Typer(no_args_is_help=True, help="Store relations between concepts, which linking then uses.")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reel_db.data import Relation
-from reel_db.relations.derivation import RelationReport
+from reel_db.index.related import RelationReport
 
 
 class Found(NamedTuple):
