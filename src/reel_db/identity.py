@@ -1,16 +1,26 @@
-"""How concepts, ontologies and documents are named."""
+"""How concepts, ontologies, documents and mentions are named."""
 
 import re
+from collections.abc import Iterable
+from urllib.parse import unquote
 
 import msgspec
 import xxhash
 
-from reel_db.data import Document, Ontology, OntologyInfo
+from reel_db.data import Document, Mention, Ontology, OntologyInfo
 
 _BARE_MESH = re.compile(r"[CD]\d{6}(\d{3})?", re.IGNORECASE)
 _PREFIXED = re.compile(r"(?:https?://purl\.obolibrary\.org/obo/)?([A-Za-z]+)[_:](\S+)")
 # Tools disagree on the case of these prefixes. Others, such as NCBITaxon, are mixed-case by design.
 _UPPER_CASE_PREFIXES = frozenset({"CHEBI", "MESH", "OMIM", "OBT"})
+_PAPER_REFERENCE = re.compile(
+    r"(?:doi:?\s*|\S*doi\.org/)?(10\.\d{4,}/\S+)"
+    r"|(?:pmcid:?\s*|\S*/)?(PMC\d+)(?:[/?#]\S*)?"
+    r"|(?:pmid:?\s*|\S*pubmed[\w.]*/)(\d+)(?:[/?#]\S*)?",
+    re.IGNORECASE,
+)
+
+ABSENT = "absent"  # the version of a mention that is not stored, or that a curator removed
 
 
 def curie(identifier: str) -> str:
@@ -45,3 +55,32 @@ def content_digest(document: Document) -> str:
 def document_id(document: Document) -> str:
     """The caller's id, or else one made from the content."""
     return document.id or f"doc-{content_digest(document)[:16]}"
+
+
+def is_paper(document: Document) -> bool:
+    """Whether its id names a publication. A paragraph with an id of its own may carry a PMID too."""
+    return bool(document.id) and document.id in (document.pmid, document.pmcid, document.doi)
+
+
+def paper_id(reference: str) -> str | None:
+    """The PMID, PMCID or DOI in "PMID:14648024", "doi:10.1000/x", or an address at PubMed, PMC or doi.org."""
+    match = _PAPER_REFERENCE.fullmatch(unquote(reference.strip()))
+    return match and (match[1] or (match[2] or match[3]).upper())
+
+
+def row_key(cells: Iterable[str]) -> str:
+    """A `Mention.key` from the other cells of its row. Each is hashed apart, so an edited row can still be known."""
+    hashes = {xxhash.xxh32_hexdigest(text) for cell in cells if (text := cell.strip())}
+    return " ".join(["row", *sorted(hashes)])
+
+
+def row_cells(key: str) -> frozenset[str]:
+    """The hashes in a key."""
+    return frozenset(key.split()) - {"row"}
+
+
+def mention_version(mention: Mention | None) -> str:
+    """Changes whenever a stored mention is decided or gets other concepts. A decision names the one that it saw."""
+    if mention is None:
+        return ABSENT
+    return digest((mention.id, mention.key, mention.curated, [(link.ontology, link.id) for link in mention.links]))[:16]

@@ -1,8 +1,10 @@
 """Small ontologies and documents for the graph's tests."""
 
+from reel_db.cypher.curation import decide
 from reel_db.cypher.documents import stored_documents
 from reel_db.cypher.ontologies import load_ontology
-from reel_db.cypher.writing import store_documents
+from reel_db.cypher.records import Decision
+from reel_db.cypher.writing import Writing, store_documents
 from reel_db.data import Concept, ConceptKey, Document, Link, Mention, Ontology, Synonym
 from reel_db.identity import describe
 
@@ -39,8 +41,16 @@ def document(*mentions, id="1", text=TEXT, origin="/a.json"):
     return Document(list(mentions), id, text, origin=origin)
 
 
-def write(store, *documents, ontologies=("diseases",), method="reel", replace=False):
-    return store_documents(store, list(documents), list(ontologies), method, replace)
+def write(store, *documents, ontologies=("diseases",), method="reel", **how):
+    return store_documents(store, list(documents), Writing(ontologies, method, **how))
+
+
+def curate(store, document_id, mention, concepts):
+    return decide(store, [Decision(document_id, mention, concepts)]).mentions[0]
+
+
+def withdraw(store, document_id, mention):
+    return decide(store, [Decision(document_id, mention, action="withdraw")]).mentions[0]
 
 
 def links(store, document_id="1"):

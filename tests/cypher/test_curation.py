@@ -1,9 +1,9 @@
 import pytest
-from cypher.graph_kit import document, key, links, mention, write
+from cypher.graph_kit import curate, document, key, links, mention, withdraw, write
 
-from reel_db.cypher.curation import curate, uncertain_links, withdraw
 from reel_db.cypher.documents import stored_documents
 from reel_db.cypher.ontologies import link_count
+from reel_db.cypher.review import uncertain_links
 from reel_db.data import Link
 from reel_db.errors import NotFoundError
 

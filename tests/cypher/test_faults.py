@@ -11,12 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from cypher.graph_kit import DISEASES, document, key, links, load, mention, write
+from cypher.graph_kit import DISEASES, curate, document, key, links, load, mention, write
 
 from reel_db.cypher import ontologies, schema
 from reel_db.cypher.concepts import read_catalog
 from reel_db.cypher.connection import Connection
-from reel_db.cypher.curation import curate
 from reel_db.cypher.ontologies import drop_ontology
 from reel_db.cypher.schema import open_graph
 from reel_db.data import Concept

@@ -4,9 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from cypher.graph_kit import DISEASES, TEXT, document, key, links, load, mention, write
+from cypher.graph_kit import DISEASES, TEXT, curate, document, key, links, load, mention, write
 
-from reel_db.cypher.curation import curate
 from reel_db.cypher.documents import document_summaries, examples, stored_documents
 from reel_db.cypher.ontologies import drop_ontology
 from reel_db.data import Concept, Mention
@@ -14,6 +13,7 @@ from reel_db.errors import ConflictError, NotFoundError
 from reel_db.identity import document_id
 
 EDITED = TEXT + " No cough."
+BOTH = ["chemicals", "diseases"]
 COUNTS = "RETURN COUNT { (:Document) }, COUNT { (:Mention) }, COUNT { ()-[:LINKED_TO]->() }"
 
 
@@ -47,7 +47,7 @@ def test_without_offsets_a_mention_is_known_by_its_occurrence(store):
         return document(*(mention("pain", concept_id) for concept_id in ids), text="")
 
     write(store, listed("D:2", "D:2"))
-    curate(store, "1", Mention("pain"), [key("D:3")], occurrence=1)
+    curate(store, "1", Mention("pain", occurrence=1), [key("D:3")])
     write(store, listed("D:1", "D:1"))
     assert links(store) == [("pain", "D:1"), ("pain", "D:3")]
 
@@ -96,8 +96,8 @@ def test_a_mention_goes_when_no_file_lists_it_any_more(store, query):
 
 
 def test_an_edit_from_the_same_file_replaces_the_old(store, query):
-    write(store, document(mention("fever", "D:1"), mention("Aspirin", "C:1")), ontologies=["chemicals", "diseases"])
-    assert write(store, document(mention("cough", "D:4", within=EDITED), text=EDITED)) == []
+    write(store, document(mention("fever", "D:1"), mention("Aspirin", "C:1")), ontologies=BOTH)
+    assert write(store, document(mention("cough", "D:4", within=EDITED), text=EDITED), ontologies=BOTH) == []
     assert links(store) == [("cough", "D:4")]
     assert next(stored_documents(store)).text == EDITED
     assert query(COUNTS) == [[1, 1, 1]]
@@ -121,8 +121,11 @@ def test_an_edit_keeps_decisions_or_is_refused(store):
     assert write(store, document(mention("cough", "D:4"), mention("pain", "D:2"), text="")) == []
     assert links(store) == [("cough", "D:4"), ("pain", "D:3")]
     [refusal] = write(store, document(mention("cough", "D:4"), text=""))
-    assert "curator's decision on 'pain'" in refusal.reason
-    assert write(store, document(mention("cough", "D:4"), text=""), replace=True) == []
+    assert "at 'pain' would delete 1 of curators' decisions" in refusal.reason
+    assert (refusal.decisions, "--replace" in refusal.reason) == (0, True)
+    [refusal] = write(store, document(mention("cough", "D:4"), text=""), replace=True)
+    assert (refusal.decisions, links(store)) == (1, [("cough", "D:4"), ("pain", "D:3")])
+    assert write(store, document(mention("cough", "D:4"), text=""), replace=True, discard_decisions=True) == []
     assert links(store) == [("cough", "D:4")]
 
 
@@ -192,6 +195,5 @@ def test_paging(store):
     assert [stored.id for stored in stored_documents(store, ["007", "003"])] == ["007", "003"]
     with pytest.raises(NotFoundError, match="missing"):
         list(stored_documents(store, ["007", "missing"]))
-    assert document_summaries(store, after="004", limit=1) == [("005", TEXT, 2, 1, 0)]
-    assert [summary.id for summary in document_summaries(store, offset=258)] == ["258", "259"]
+    assert document_summaries(store, after="004", limit=1) == [("005", TEXT, 2, 1, 0, None, None)]
     assert examples(store) == ("000", key("D:1"))

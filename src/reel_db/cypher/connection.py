@@ -23,6 +23,7 @@ PATIENCE = 60.0  # seconds to ride out a restart; Neo4j needs about 20 after kil
 CONNECT_TIMEOUT = 5.0  # a server that is up answers at once
 LOCK_TIMEOUT = 300.0  # the longest that a machine which vanished without closing its socket blocks the others
 QUIET_WAIT = 2.0  # a longer wait is explained to the user
+LONGEST_PAUSE = 0.5  # seconds between attempts, so that a short patience is not overrun by much
 BATCH = 10_000  # rows in a transaction: large enough to amortise the commit, and far below the smallest heap
 
 # A uniqueness constraint makes a second CREATE of the key wait for the first transaction, which never commits.
@@ -41,13 +42,18 @@ class Connection:
     """A thread-safe pool of connections to one database. Whatever it is asked to run must be safe to run twice."""
 
     def __init__(self, uri: str, username: str, password: str, database: str | None) -> None:
-        self.uri, self._username, self._database = uri, username, database or None
+        self.uri, self._username, self._password, self._database = uri, username, password, database or None
         self.patience = 0.0  # until the server has answered once, a failure is a wrong address, not a restart
+        self.relocate: Callable[[], str | None] | None = None  # tells where a restarted server listens now
         self._in_attempt = threading.local()
+        self._moving = threading.Lock()
+        self._driver = self._open(uri)
+
+    def _open(self, uri: str) -> neo4j.Driver:
         try:
-            self._driver = neo4j.GraphDatabase.driver(
+            return neo4j.GraphDatabase.driver(
                 uri,
-                auth=(username, password),
+                auth=(self._username, self._password),
                 connection_timeout=CONNECT_TIMEOUT,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
@@ -118,19 +124,30 @@ class Connection:
     def _repeat(self, work: Callable[[], T]) -> T:
         failed_at, pause, explained = None, 0.01, False
         while True:
+            tried = self.uri
             try:
                 return work()
             except (Neo4jError, DriverError) as error:
+                collided = _is_collision(error)
+                if not collided and self._follow_server() != tried:
+                    continue
                 failed_at = failed_at or time.monotonic()
                 waited = time.monotonic() - failed_at
-                passing = _is_passing(error) and (self.patience or _is_collision(error))
-                if not passing or waited > (self.patience or PATIENCE):
+                if not _is_passing(error) or waited >= (PATIENCE if collided else self.patience):
                     raise ServerError(self._sentence(error)) from error
-                if waited > QUIET_WAIT and not explained and not _is_collision(error):
+                if waited > QUIET_WAIT and not explained and not collided:
                     log.warning("Neo4j at %s stopped answering: waiting up to %.0f s for it.", self.uri, self.patience)
                     explained = True
             time.sleep(pause * random.uniform(0.5, 1.5))  # jitter parts two writers that collided
-            pause = min(2 * pause, 1.0)
+            pause = min(2 * pause, LONGEST_PAUSE)
+
+    def _follow_server(self) -> str:
+        """Connect to the server's new address, if it has moved. Return the address now in use."""
+        with self._moving:
+            if self.relocate and (uri := self.relocate()) and uri != self.uri:
+                old, self._driver, self.uri = self._driver, self._open(uri), uri
+                old.close()
+            return self.uri
 
     @contextmanager
     def _session(self) -> Iterator[neo4j.Session]:
@@ -197,7 +214,12 @@ def _code(error: Exception) -> str:
 
 
 def _is_collision(error: Exception) -> bool:
-    """Whether another transaction got in the way: by a lock, or by deleting what this one had found."""
+    """Whether another transaction got in the way.
+
+    It may do so by a lock, by deleting what this one had found, or by storing a paper under another id.
+    """
+    if _code(error).endswith("ConstraintValidationFailed"):
+        return "`reel_doi`" in str(error) or "`reel_pmcid`" in str(error)
     return _code(error).endswith(("DeadlockDetected", "EntityNotFound", "Outdated"))
 
 

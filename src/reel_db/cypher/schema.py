@@ -4,17 +4,48 @@ Other tools also write :Document and :Concept, so every node and relationship of
 whose name starts with `reel_`, and never by its label or type alone.
 """
 
+import json
 import re
+from collections.abc import Callable
 
-from reel_db.cypher.connection import PATIENCE, Connection
+from reel_db.cypher.connection import PATIENCE, Connection, batches
+from reel_db.cypher.documents import REFRESH_DOCUMENT
 from reel_db.errors import ServerError
 
 OLDEST_NEO4J = (5, 26)  # the first with relationship types as parameters
 MAX_KEY_LENGTH = 2000  # characters of up to 4 bytes each; an index entry holds about 8 kB
 
-# MIGRATIONS[n] takes a graph from format n to n + 1, and 0 is an empty database. Each statement must be safe to run
-# twice. A change of format appends a step, and never edits one.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
+_DISPLACED_AS_JSON = """
+MATCH (d:Document) WHERE d.reel_key IS NOT NULL AND d.reel_curated
+MATCH (d)-[:HAS_MENTION]->(m) WHERE m.reel_displaced IS NOT NULL
+RETURN elementId(m), m.reel_displaced"""
+
+# Format 1 did not move these links with a release. An id that has lost the name since may mean another concept.
+_DISPLACED_AS_EDGES = """
+UNWIND $rows AS row
+MATCH (m) WHERE elementId(m) = row[0]
+SET m.curated = m.curated
+WITH m, row WHERE m.reel_displaced IS NOT NULL
+REMOVE m.reel_displaced
+WITH m, row UNWIND row[1] AS link
+MATCH (old:Concept {reel_key: link[0]}) WHERE link[1] IN [old.name] + old.synonyms OR old.obsolete
+OPTIONAL MATCH (heir:Concept {reel_key: left(old.reel_key, size(old.reel_key) - size(old.id)) + old.replaced_by[0]})
+WHERE size(old.replaced_by) = 1
+WITH m, link, coalesce(heir, old) AS c
+CREATE (m)-[:DISPLACED {score: link[2], method: link[3], reel_rank: link[4]}]->(c)"""
+
+
+def _link_displaced(connection: Connection) -> None:
+    """Format 1 kept the links that a decision displaced as JSON on the mention."""
+    for rows in batches(connection.run(_DISPLACED_AS_JSON)):
+        connection.run(_DISPLACED_AS_EDGES, rows=[(element, json.loads(links)) for element, links in rows])
+
+
+Step = str | Callable[[Connection], None]
+
+# MIGRATIONS[n] takes a graph from format n to n + 1, and 0 is an empty database. Each step must be safe to run
+# twice. A change of format appends an entry, and never edits one.
+MIGRATIONS: tuple[tuple[Step, ...], ...] = (
     (
         "CREATE CONSTRAINT reel_db IF NOT EXISTS FOR (n:ReelDB) REQUIRE n.reel_key IS UNIQUE",
         "CREATE CONSTRAINT reel_ontology IF NOT EXISTS FOR (n:Ontology) REQUIRE n.reel_key IS UNIQUE",
@@ -23,6 +54,21 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE CONSTRAINT reel_relation_set IF NOT EXISTS FOR (n:RelationSet) REQUIRE n.reel_key IS UNIQUE",
         "CREATE INDEX reel_lowest_score IF NOT EXISTS FOR (n:Document) ON n.reel_lowest_score",
         "CALL db.awaitIndex('reel_lowest_score')",
+    ),
+    (
+        "CREATE CONSTRAINT reel_correction IF NOT EXISTS FOR (n:Correction) REQUIRE n.reel_key IS UNIQUE",
+        "CREATE CONSTRAINT reel_doi IF NOT EXISTS FOR (n:Document) REQUIRE n.reel_doi IS UNIQUE",
+        "CREATE CONSTRAINT reel_pmcid IF NOT EXISTS FOR (n:Document) REQUIRE n.reel_pmcid IS UNIQUE",
+        "CREATE INDEX reel_year IF NOT EXISTS FOR (n:Document) ON (n.year, n.reel_key)",
+        "CREATE INDEX reel_unlinked IF NOT EXISTS FOR (n:Document) ON n.reel_unlinked",
+        "CREATE INDEX reel_causes IF NOT EXISTS FOR ()-[r:CAUSES]-() ON r.reel_document",
+        "CREATE INDEX reel_treats IF NOT EXISTS FOR ()-[r:TREATS]-() ON r.reel_document",
+        "CREATE INDEX reel_associated IF NOT EXISTS FOR ()-[r:ASSOCIATED]-() ON r.reel_document",
+        "CREATE INDEX reel_rejected IF NOT EXISTS FOR ()-[r:REJECTED]-() ON r.reel_document",
+        """UNWIND ['year', 'unlinked', 'causes', 'treats', 'associated', 'rejected'] AS name
+        CALL db.awaitIndex('reel_' + name)""",
+        _link_displaced,
+        f"MATCH (d:Document) WHERE d.reel_key IS NOT NULL CALL (d) {{ {REFRESH_DOCUMENT} }} IN TRANSACTIONS",
     ),
 )
 FORMAT = len(MIGRATIONS)
@@ -43,16 +89,24 @@ def concept_key(ontology: str, concept_id: str) -> str:
 
 
 def open_graph(
-    uri: str, username: str, password: str, database: str | None = None, patience: float = PATIENCE
+    uri: str,
+    username: str,
+    password: str,
+    database: str | None = None,
+    patience: float = PATIENCE,
+    relocate: Callable[[], str | None] | None = None,
 ) -> Connection:
-    """Connect, and fail at once where the server is down. Later calls wait `patience` seconds for it to come back."""
+    """Connect, and fail at once where the server is down.
+
+    Later calls wait `patience` seconds for it to come back, and ask `relocate` whether it has a new address.
+    """
     connection = Connection(uri, username, password, database)
     try:
         prepare(connection)
     except BaseException:
         connection.close()
         raise
-    connection.patience = patience
+    connection.patience, connection.relocate = patience, relocate
     return connection
 
 
@@ -70,14 +124,16 @@ def prepare(connection: Connection) -> None:
             f"The graph at {connection.uri} has format {stored}, and this reel-db reads up to format {FORMAT}: "
             "upgrade reel-db."
         )
-    for reached, statements in enumerate(MIGRATIONS[stored:], stored + 1):
-        for statement in statements:
-            _migrate(connection, statement)
+    for reached, steps in enumerate(MIGRATIONS[stored:], stored + 1):
+        for step in steps:
+            _migrate(connection, step)
         connection.run(SET_FORMAT, format=reached)
 
 
-def _migrate(connection: Connection, statement: str) -> None:
+def _migrate(connection: Connection, step: Step) -> None:
+    if callable(step):
+        return step(connection)
     try:
-        connection.run(statement)
+        connection.run(step)
     except ServerError:  # IF NOT EXISTS still fails when another process creates the same rule at the same moment
-        connection.run(statement)
+        connection.run(step)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from reel_db.data import Document
-from reel_db.identity import content_digest, digest
+from reel_db.identity import content_digest, digest, is_paper
 
 
 class Repeats:
@@ -20,7 +20,8 @@ class Repeats:
             self._seen.close()
 
     def _repeats(self, document: Document) -> bool:
-        if not (document.id and document.origin):
+        # A paper that comes twice is a revised record.
+        if not (document.id and document.origin) or document.deleted or is_paper(document):
             return False
         row = digest((document.origin, document.id)), content_digest(document)
         if self._seen.execute("INSERT OR IGNORE INTO seen VALUES (?, ?)", row).rowcount:
