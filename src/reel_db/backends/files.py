@@ -19,9 +19,9 @@ from reel_db.files import read_bytes
 from reel_db.identity import describe, digest
 from reel_db.index import cache
 from reel_db.index.concepts import Index, Indexes
+from reel_db.index.related import relate
 from reel_db.linker.coherence import Coherence, python_coherence
 from reel_db.linker.graph import Graph, LocalGraph
-from reel_db.relations.derivation import relate
 
 
 class FileBackend:

@@ -18,10 +18,10 @@ from reel_db.errors import ConflictError, ReelError, ServerError
 from reel_db.identity import describe
 from reel_db.index import cache
 from reel_db.index.concepts import Index, Indexes
+from reel_db.index.related import relate
 from reel_db.linker import selection
 from reel_db.linker.coherence import Coherence, python_coherence, server_coherence
 from reel_db.linker.graph import EdgeKind, Edges, Graph
-from reel_db.relations.derivation import relate
 from reel_db.server import Address
 
 log = logging.getLogger(__name__)
@@ -118,8 +118,13 @@ def _index(info: OntologyInfo, ontology: Ontology) -> Index:
 
 
 def _prepare(info: OntologyInfo, ontology: Ontology) -> None:
+    """Build now what the first `link` or `annotate` would wait for."""
+    from reel_db import finder
+
     try:
-        selection.prepare(_index(info, ontology))
+        index = _index(info, ontology)
+        selection.prepare(index)
+        finder.prepare(index)
     except ReelError as error:
         log.warning("%s is not indexed yet, so `link` will try again. %s", info.name, error)
 

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from reel_db import __version__
-from reel_db.cli import browse, db, evaluate, explain, extract, linking, ontologies, relations, serve, train
+from reel_db.cli import browse, db, evaluate, explain, extract, linking, ontologies, questions, relations, serve, train
 from reel_db.cli.output import Messages, say
 from reel_db.errors import ReelError
 
@@ -26,6 +26,10 @@ app.command("list")(ontologies.list_ontologies)
 app.command()(ontologies.drop)
 app.command("link")(linking.link)
 app.command("annotate")(linking.annotate)
+app.command()(questions.mentions)
+app.command()(questions.related)
+app.command()(questions.sentences)
+app.command()(questions.search)
 app.command()(explain.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)

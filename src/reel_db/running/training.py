@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from reel_db.data import Document
 from reel_db.errors import InputError
-from reel_db.finder import training as annotation
+from reel_db.finder import training as finder
 from reel_db.index.concepts import Index
 from reel_db.learning import corpus
 from reel_db.learning.model import Model
@@ -32,5 +32,5 @@ def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph, 
         raise InputError(f"No mention has a gold id of {index.info.name}: give an annotated corpus for this ontology.")
     elif method == "auto":
         auto.fit(model, labelled, index, graph)
-        annotation.fit(model, labelled, index)
+        finder.fit(model, labelled, index)
     return model
