@@ -70,7 +70,7 @@ def paper_id(reference: str) -> str | None:
 
 def row_key(cells: Iterable[str]) -> str:
     """A `Mention.key` from the other cells of its row. Each is hashed apart, so an edited row can still be known."""
-    hashes = {xxhash.xxh32_hexdigest(text) for cell in cells if (text := cell.strip())}
+    hashes = {xxhash.xxh32_hexdigest(text.encode(errors="replace")) for cell in cells if (text := cell.strip())}
     return " ".join(["row", *sorted(hashes)])
 
 
