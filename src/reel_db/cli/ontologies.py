@@ -1,15 +1,13 @@
 """Commands that add, list and remove ontologies."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
 from reel_db.cli.options import connect
-from reel_db.cli.output import counted, print_table, printable, say
-from reel_db.errors import ConflictError, InputError
+from reel_db.cli.output import confirm, counted, print_table, say
+from reel_db.errors import InputError
 
 if TYPE_CHECKING:
     from reel_db.cypher.ontologies import LoadReport
@@ -24,7 +22,7 @@ def load(
     types: Annotated[
         list[str] | None, Option("--type", metavar="TYPE", help="A mention type that it serves; repeatable.")
     ] = None,
-    replace: Annotated[bool, Option("--replace", help="Load it even if it drops or renames most stored ids.")] = False,
+    replace: Annotated[bool, Option("--replace", help="Load it even if it changes what stored ids mean.")] = False,
     extend: Annotated[
         str | None, Option(metavar="NAME", help="Add the file's synonyms to this loaded ontology instead.")
     ] = None,
@@ -55,16 +53,12 @@ def list_ontologies() -> None:
 
 def drop(
     name: Annotated[str, Argument(help="The ontology, as `list` shows it.")],
-    yes: Annotated[bool, Option("--yes", "-y", help="Delete the links into it without asking.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Delete the stored work on it without asking.")] = False,
 ) -> None:
     """Delete an ontology and the links into it. Documents stay."""
     with connect() as db:
-        automatic, curated = db.link_count(name)
-        if (automatic or curated) and not yes:
-            loss = f"Dropping {name} deletes {counted(automatic + curated, 'link')}, {curated:,} of them curated"
-            if not sys.stdin.isatty():
-                raise ConflictError(f"{loss}: give --yes to go ahead.")
-            typer.confirm(printable(f"{loss}. Go ahead?"), abort=True, err=True)
+        if not yes and any(lost := db.losses(name)):
+            confirm(f"Dropping {name} deletes {lost}")
         db.drop(name, delete_links=True)
     say(f"Dropped {name}.")
 

@@ -8,13 +8,14 @@ from itertools import islice
 import typer
 
 from reel_db.data import Document
-from reel_db.errors import ReelError
+from reel_db.errors import ConflictError, ReelError
 
 # Control characters, which a terminal would obey, and the marks that reorder a line.
 _UNSAFE = (*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A))
 _SPELLED_OUT = {code: chr(code).encode("unicode_escape").decode() for code in _UNSAFE}
 # A table must be whole before it is laid out, so a long run prints one for every so many documents.
 _PAGE_DOCUMENTS = 200
+_LINK_HEADINGS = ("document", "mention", "concept", "name", "score", "note", "xrefs")
 
 
 def printable(text: str) -> str:
@@ -23,6 +24,13 @@ def printable(text: str) -> str:
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
+
+
+def confirm(loss: str) -> None:
+    """Ask before stored work is deleted. Where nobody can answer, refuse."""
+    if not sys.stdin.isatty():
+        raise ConflictError(f"{loss}: give --yes to go ahead.")
+    typer.confirm(printable(f"{loss}. Go ahead?"), abort=True, err=True)
 
 
 class Messages(logging.Handler):
@@ -65,7 +73,15 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 def print_links(documents: Iterable[Document]) -> None:
     remaining = iter(documents)
     while page := list(islice(remaining, _PAGE_DOCUMENTS)):
-        print_table(("document", "mention", "concept", "name", "score"), _link_rows(page))
+        rows = list(_link_rows(page))
+        # The last two columns are shown only where they say something.
+        shown = [n for n in range(len(_LINK_HEADINGS)) if n < 5 or any(row[n] for row in rows)]
+        print_table([_LINK_HEADINGS[n] for n in shown], ([row[n] for n in shown] for row in rows))
+        if found := [
+            (d.id or "", e.source.name, e.type, e.target.name, f"{e.score:.2f}") for d in page for e in d.evidence or ()
+        ]:
+            print()
+            print_table(("document", "chemical", "relation", "disease", "score"), found)
 
 
 def _link_rows(documents: list[Document]) -> Iterable[tuple[str, ...]]:
@@ -73,12 +89,17 @@ def _link_rows(documents: list[Document]) -> Iterable[tuple[str, ...]]:
         for mention in document.mentions:
             lead = (document.id or "", mention.text)
             for link in mention.links:
-                yield *lead, link.id, link.name, "curated" if mention.curated else f"{link.score:.3f}"
-            if not mention.links:
-                yield *lead, "-", "", "rejected" if mention.curated else ""
+                score = "curated" if mention.curated else f"{link.score:.3f}"
+                # With `about`, the status is that of the other concepts.
+                notes = ("" if mention.about else mention.status, "broader" if link.match == "broader" else "")
+                yield *lead, link.id, link.name, score, ", ".join(filter(None, notes)), " ".join(link.xrefs)
+            for link in mention.about:
+                yield *lead, "-", "", "", f"{mention.status}: {link.name} ({link.id})", ""
+            if not mention.links and not mention.about:
+                yield *lead, "-", "", "rejected" if mention.curated else "", mention.status or "", ""
             for candidate in mention.candidates or ():
-                if candidate not in mention.links:
-                    yield "", "  or", candidate.id, candidate.name, f"{candidate.score:.3f}"
+                if candidate.id not in [link.id for link in mention.links]:
+                    yield "", "  or", candidate.id, candidate.name, f"{candidate.score:.3f}", "", ""
 
 
 def counted(number: int, noun: str) -> str:

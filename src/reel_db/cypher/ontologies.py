@@ -5,17 +5,18 @@ should be and writes the difference, so the same command finishes a job that was
 """
 
 import logging
+import re
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from reel_db.cypher import concepts, relations
+from reel_db.cypher import concepts, ontology_pairs, relations
 from reel_db.cypher import ontology_statements as cypher
 from reel_db.cypher.concepts import StoredConcept
 from reel_db.cypher.connection import BATCH, Connection, Rows, Run, T, batches
-from reel_db.cypher.releases import Edge, Release
+from reel_db.cypher.releases import Edge, Release, is_retired
 from reel_db.cypher.schema import MAX_KEY_LENGTH, key_prefix
 from reel_db.data import Concept, Ontology, OntologyInfo, Synonym
 from reel_db.errors import ConflictError, InputError
@@ -23,6 +24,8 @@ from reel_db.identity import curie, digest
 from reel_db.progress import progress
 
 log = logging.getLogger(__name__)
+
+_NAMED_IDS = 3  # in a refusal
 
 
 @dataclass(slots=True)
@@ -44,6 +47,26 @@ class SynonymReport(NamedTuple):
 class LinkCount(NamedTuple):
     automatic: int
     curated: int
+
+
+class Losses(NamedTuple):
+    """All that dropping an ontology deletes, beside its concepts."""
+
+    automatic_links: int  # with those that a decision displaced
+    curated_links: int
+    added_synonyms: int
+    corrections: int
+    pieces_of_evidence: int
+    rejected_pieces_of_evidence: int
+
+    def __str__(self) -> str:
+        links = self.automatic_links + self.curated_links
+        parts = [f"{links:,} link{'s' * (links != 1)}, {self.curated_links:,} of them curated"] if links else []
+        for name, count in list(self._asdict().items())[2:]:
+            if count:
+                noun = name.replace("_", " ")
+                parts.append(f"{count:,} {re.sub(r's(?= |$)', '', noun, count=1) if count == 1 else noun}")
+        return "; ".join(parts)
 
 
 class _Job:
@@ -120,12 +143,16 @@ def _load(
         job.claim()  # waits for a killed loader's last commit, which the next line must see
     stored = {old.concept.id: old for old in concepts.stored_concepts(job.connection, job.name)}
     release = Release(ontology.concepts)
-    replace = replace or loaded_digest is None  # what a first load or a drop left behind is no release to protect
+    first = loaded_digest is None
+    replace = replace or first  # what a first load or a drop left behind is no release to protect
+    displaced = release.displaced(stored.values())
     if not replace:
         release.refuse_if_unrelated(job.name, stored.values())
-    displaced = release.displaced(stored.values()) if replace else {}
-    if ready and replace:
-        _spell_out_aliases(job, release, stored, displaced)
+        _refuse_to_strand(job, release, displaced)
+    if first:
+        ontology_pairs.recall(job.connection, job.name, release)
+    elif ready:
+        _spell_out_aliases(job, release, stored, displaced, replace)
     job.claim()
 
     report = LoadReport()
@@ -133,6 +160,7 @@ def _load(
     _retire(job, displaced, stored, was_live)
     _write_release(job, release, stored, report)
     _settle_ended(job, release, stored, was_live, replace, report)
+    report.added, report.changed = report.added - len(displaced), report.changed + len(displaced)
     extended = any(old.added for old in stored.values())
     about["digest"] = digest(concepts.current_concepts(job.connection, job.name)) if extended else info.digest
     before_ready()
@@ -140,13 +168,37 @@ def _load(
     return report
 
 
+def _refuse_to_strand(job: _Job, release: Release, displaced: dict[str, StoredConcept]) -> None:
+    """Refuse a release that reuses an id to which something points, if that has no concept to follow."""
+    heirless = [concept_id for concept_id, old in displaced.items() if len(release.namesakes(old.concept)) != 1]
+    if not heirless:
+        return
+    [[linked]] = job.connection.run(cypher.POINTED_TO, prefix=key_prefix(job.name), rows=heirless)
+    in_use = {*linked, *ontology_pairs.pair_ends(job.connection, job.name)}
+    if stranded := [concept_id for concept_id in heirless if concept_id in in_use or displaced[concept_id].added]:
+        changes = "; ".join(
+            f"{concept_id} was {displaced[concept_id].concept.name!r} and is {release.concepts[concept_id].name!r}"
+            for concept_id in stranded[:_NAMED_IDS]
+        )
+        raise ConflictError(
+            f"This file changes the meaning of {len(stranded):,} of the ids that stored work points to ({changes}): "
+            "keep each old name as a synonym if it is only renamed, or give --replace to leave that work on the old "
+            "concepts, marked obsolete."
+        )
+
+
 def _spell_out_aliases(
-    job: _Job, release: Release, stored: dict[str, StoredConcept], displaced: dict[str, StoredConcept]
+    job: _Job, release: Release, stored: dict[str, StoredConcept], displaced: dict[str, StoredConcept], replace: bool
 ) -> None:
-    """While the old release is whole, give raw pairs its own id for each alias that the new one reads otherwise."""
+    """While the old release is whole, give raw pairs its id for each alias that the new one may read otherwise."""
     before = Release([old.concept for old in stored.values() if not old.vanished]).aliases()
     after = release.resolve(before)
-    moves = {alias: owner for alias, owner in before.items() if owner in displaced or after.get(alias) != owner}
+    moves = {
+        alias: owner
+        for alias, owner in before.items()
+        if owner in displaced
+        or (after.get(alias) != owner and (replace or (alias in release.concepts and alias not in stored)))
+    }
     job.connection.transact(lambda run: relations.follow(run, job.name, moves))
 
 
@@ -211,6 +263,8 @@ def _settle_ended(
     if moves := dict(successors.items() - release.resolve(successors).items()):  # the release itself maps the others
         job.write(cypher.HOLD_CLAIM, moves)
     report.links_moved = job.exhaust(cypher.MOVE_LINKS, list(successors.items()))
+    for statement in cypher.MOVE_EVIDENCE:
+        job.exhaust(statement, list(successors.items()))
     inherited = [
         _synonym_row(heir, stored[concept_id].added)
         for concept_id, heir in successors.items()
@@ -218,10 +272,10 @@ def _settle_ended(
     ]
     for row in inherited:  # one at a time, since several may share an heir
         job.write(cypher.ADD_SYNONYMS, rows=[row])
-    if replace:
-        unwanted = [concept_id for concept_id in vanished if concept_id in successors or not stored[concept_id].added]
-        report.removed = job.remove_concepts(unwanted)
-    report.made_obsolete = max(0, len(was_live.intersection(ended)) - report.removed)
+    unwanted = [concept_id for concept_id in vanished if concept_id in successors or not stored[concept_id].added]
+    removed = job.remove_concepts([concept_id for concept_id in unwanted if replace or is_retired(concept_id)])
+    report.removed = removed if replace else 0
+    report.made_obsolete = max(0, len(was_live.intersection(ended)) - removed)
     report.links_on_obsolete = job.write_all(cypher.COUNT_LINKS_OF, ended)
 
 
@@ -251,8 +305,12 @@ def _add_synonyms(job: _Job, extra: list[Concept]) -> SynonymReport:
     return SynonymReport(sum(map(len, fresh.values())), [given for given, owner in owners.items() if not owner])
 
 
+def losses(connection: Connection, name: str) -> Losses:
+    return Losses(*connection.run(cypher.COUNT_LOSSES, name=name, **concepts.key_range(name))[0])
+
+
 def link_count(connection: Connection, name: str) -> LinkCount:
-    return LinkCount(*connection.run(cypher.COUNT_LINKS, **concepts.key_range(name))[0])
+    return LinkCount(*losses(connection, name)[:2])
 
 
 def drop_ontology(connection: Connection, name: str) -> None:
@@ -263,9 +321,12 @@ def _drop(job: _Job) -> None:
     known = concepts.read_catalog(job.connection)
     if job.name not in known.unfinished:
         concepts.find(known, job.name)
+    ontology_pairs.remember(job.connection, job.name)
     job.claim(cypher.CLAIM_TO_DROP)
     bounds: dict[str, Any] = concepts.key_range(job.name)
     [[ids]] = job.connection.run(cypher.CONCEPT_IDS, **bounds)
+    job.write(cypher.DELETE_CORRECTIONS)
+    job.exhaust(cypher.DELETE_EVIDENCE, ids)
     job.exhaust(cypher.DELETE_LINKS, ids)
     if kept := len(ids) - job.remove_concepts(ids):
         job.write(cypher.MARK_LEFTOVERS, **bounds)

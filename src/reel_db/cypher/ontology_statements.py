@@ -1,6 +1,11 @@
 """The statements that `ontologies` runs. `$prefix` plus an id is a concept's key."""
 
-from reel_db.cypher.documents import REFRESH_LOWEST_SCORE
+from reel_db.cypher.documents import REFRESH_DOCUMENT, WITHDRAW
+from reel_db.data import RELATION_TYPES
+
+# All that points to a concept and is ours: from a mention or a correction, and a paper's evidence at either end.
+_LINKS = "LINKED_TO|ABOUT|DISPLACED|CORRECTED_TO"
+_EVIDENCE = "|".join([*RELATION_TYPES, "REJECTED"])
 
 STATE = "OPTIONAL MATCH (o:Ontology {reel_key: $name}) RETURN o.ready, o.file_digest"
 DESCRIBE = "MATCH (o:Ontology {reel_key: $name}) SET o += $about"
@@ -88,10 +93,29 @@ WITH edge LIMIT $limit
 DELETE edge
 RETURN count(*)"""
 
-COUNT_LINKS = """
-MATCH (c:Concept) WHERE $after < c.reel_key < $end
-MATCH (c)<-[link:LINKED_TO]-() WHERE link.reel_rank IS NOT NULL
-RETURN count(link) - count(link.curated), count(link.curated)"""
+COUNT_LOSSES = f"""
+CALL () {{
+  MATCH (c:Concept) WHERE $after < c.reel_key < $end
+  MATCH (c)<-[link:LINKED_TO|ABOUT|DISPLACED]-() WHERE link.reel_rank IS NOT NULL
+  RETURN count(link) - count(link.curated) AS automatic, count(link.curated) AS curated
+}}
+CALL () {{
+  MATCH (c:Concept) WHERE $after < c.reel_key < $end AND c.vanished IS NULL
+  RETURN coalesce(sum(size(c.added_synonyms)), 0) AS synonyms
+}}
+CALL () {{
+  MATCH (c:Concept) WHERE $after < c.reel_key < $end
+  MATCH (c)-[edge:{_EVIDENCE}]-() WHERE edge.reel_document IS NOT NULL
+  RETURN count(DISTINCT edge) - count(edge.decided) AS evidence, count(edge.decided) AS rejections
+}}
+RETURN automatic, curated, synonyms, COUNT {{ MATCH (n:Correction {{ontology: $name}}) WHERE n.reel_key IS NOT NULL }},
+  evidence, rejections"""
+
+# Anything but an edge of the ontology or of a relation set counts, the user's own relationships too.
+POINTED_TO = """
+UNWIND $rows AS id
+MATCH (c:Concept {reel_key: $prefix + id}) WHERE EXISTS { (c)-[edge]-() WHERE edge.reel_edge IS NULL }
+RETURN collect(id)"""
 
 COUNT_LINKS_OF = """
 UNWIND $rows AS id
@@ -99,35 +123,58 @@ MATCH (:Concept {reel_key: $prefix + id})<-[link:LINKED_TO]-() WHERE link.reel_r
 RETURN count(link)"""
 
 # Two parts of a composite mention may merge into one concept, which then gets one link.
-MOVE_LINKS = """
+MOVE_LINKS = f"""
 UNWIND $rows AS row
-MATCH (old:Concept {reel_key: $prefix + row[0]})<-[link:LINKED_TO]-(m) WHERE link.reel_rank IS NOT NULL
+MATCH (old:Concept {{reel_key: $prefix + row[0]}})<-[link:{_LINKS}]-(m) WHERE link.reel_rank IS NOT NULL
 WITH row, old, link, m LIMIT $limit
-MATCH (heir:Concept {reel_key: $prefix + row[1]})
-WITH m, heir, collect(link) AS links, collect(link {.*, moved_from: old.id})[0] AS properties
-CALL (m, heir, properties) {
-  WITH * WHERE none(linked IN [(m)-[l:LINKED_TO]->(c) WHERE l.reel_rank IS NOT NULL | c] WHERE linked = heir)
-  CREATE (m)-[moved:LINKED_TO]->(heir) SET moved = properties
-}
+MATCH (heir:Concept {{reel_key: $prefix + row[1]}})
+WITH m, heir, type(link) AS kind, collect(link) AS links, collect(link {{.*, moved_from: old.id}})[0] AS properties
+CALL (m, heir, kind, properties) {{
+  WITH * WHERE NOT heir IN [(m)-[l]->(c) WHERE type(l) = kind AND l.reel_rank IS NOT NULL | c]
+  CREATE (m)-[moved:$(kind)]->(heir) SET moved = properties
+}}
 FOREACH (link IN links | DELETE link)
-RETURN sum(size(links))"""
+RETURN coalesce(sum(size(links)), 0)"""
+
+# The ends are moved in turn, since one batch may hold an edge for both of them.
+MOVE_EVIDENCE = [
+    f"""
+UNWIND $rows AS row
+MATCH (:Concept {{reel_key: $prefix + row[0]}}){before}[edge:{_EVIDENCE}]{after}(other)
+WHERE edge.reel_document IS NOT NULL
+WITH row, edge, other LIMIT $limit
+MATCH (heir:Concept {{reel_key: $prefix + row[1]}})
+CREATE (heir){before}[moved:$(type(edge))]{after}(other) SET moved = properties(edge)
+DELETE edge
+RETURN count(*)"""
+    for before, after in (("-", "->"), ("<-", "-"))
+]
+
+DELETE_EVIDENCE = f"""
+UNWIND $rows AS id
+MATCH (:Concept {{reel_key: $prefix + id}})-[edge:{_EVIDENCE}]-() WHERE edge.reel_document IS NOT NULL
+WITH edge LIMIT $limit
+DELETE edge
+RETURN count(*)"""
+
+DELETE_CORRECTIONS = "MATCH (n:Correction {ontology: $name}) WHERE n.reel_key IS NOT NULL DETACH DELETE n"
 
 # A decision whose last concept goes is withdrawn: left in place, it would read as a rejection.
 DELETE_LINKS = f"""
 UNWIND $rows AS id
-MATCH (:Concept {{reel_key: $prefix + id}})<-[link:LINKED_TO]-(m) WHERE link.reel_rank IS NOT NULL
-WITH link, m LIMIT $limit
+MATCH (:Concept {{reel_key: $prefix + id}})<-[link:{_LINKS}]-(m) WHERE link.reel_rank IS NOT NULL
+WITH link, m, link.curated AS decided LIMIT $limit
 DELETE link
-WITH count(*) AS deleted, collect(DISTINCT m) AS mentions
-CALL (mentions) {{
-  UNWIND mentions AS m
-  WITH m WHERE m.curated AND NOT EXISTS {{ (m)-[l:LINKED_TO]->() WHERE l.curated }}
-  REMOVE m.curated, m.reel_displaced
+WITH count(*) AS deleted, collect(DISTINCT m) AS mentions, collect(DISTINCT CASE WHEN decided THEN m END) AS decisions
+CALL (decisions) {{
+  UNWIND decisions AS m
+  WITH m WHERE NOT EXISTS {{ (m)-[l:LINKED_TO]->() WHERE l.curated }}
+  {WITHDRAW}
 }}
 CALL (mentions) {{
   UNWIND mentions AS m
   MATCH (d)-[:HAS_MENTION]->(m) WHERE d.reel_key IS NOT NULL
   WITH DISTINCT d
-  {REFRESH_LOWEST_SCORE}
+  {REFRESH_DOCUMENT}
 }}
 RETURN deleted"""
