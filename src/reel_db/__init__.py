@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from reel_db.cypher.records import Decision
 from reel_db.data import Concept, Document, Evidence, Link, Mention, Relation, Section
 from reel_db.errors import (
     ConflictError,
@@ -13,6 +14,7 @@ from reel_db.errors import (
     ServerError,
     StaleDecisionError,
 )
+from reel_db.identity import mention_version
 from reel_db.linker.contes.options import ContesOptions
 from reel_db.options import FilePath, LinkOptions, several
 
@@ -24,6 +26,7 @@ __all__ = [
     "Concept",
     "ConflictError",
     "ContesOptions",
+    "Decision",
     "DecisionsAtStakeError",
     "Document",
     "Evidence",
@@ -39,6 +42,7 @@ __all__ = [
     "ServerError",
     "StaleDecisionError",
     "connect",
+    "mention_version",
 ]
 
 
@@ -59,10 +63,18 @@ def connect(
     *,
     ontology_file: FilePath | Sequence[FilePath] = (),
     relations: FilePath | Sequence[FilePath] = (),
+    patience: float | None = None,
 ) -> "ReelDB":
     """Open the Neo4j at `uri`, else the one that NEO4J_URI names, else reel-db's own, which is started if it is down.
 
-    With `ontology_file`, and any `relations` files, link in-process instead: no server, and nothing stored.
+    Args:
+        uri: A server's address, such as bolt://localhost:7687.
+        username: The account on that server.
+        password: Its password.
+        database: The database to use. By default it is the server's default one.
+        ontology_file: Link against these files instead, with no server. Nothing is then stored.
+        relations: Files of related concepts, for use with `ontology_file`.
+        patience: How many seconds a call waits for a server that has stopped answering. The default is 60.
     """
     # Imported here, so that `import reel_db` and `reel-db --help` do not load NumPy.
     from pathlib import Path
@@ -76,4 +88,7 @@ def connect(
         return ReelDB(open_backend(files))
     if files.relations:
         raise InputError("--relations goes with --ontology-file: to store relations, run `reel-db relations load`.")
-    return ReelDB(open_backend(Address(uri, username, password, database) if uri else locate()))
+    backend = open_backend(Address(uri, username, password, database) if uri else locate())
+    if patience is not None:
+        backend.stored().connection.patience = patience
+    return ReelDB(backend)

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from cypher.graph_kit import CHEMICALS, DISEASES, document, key, links, load, mention, write
+from cypher.graph_kit import CHEMICALS, DISEASES, curate, document, key, links, load, mention, write
 
 from reel_db.cypher.concepts import out_edges, read_catalog, read_concepts, read_ontology
-from reel_db.cypher.curation import curate
 from reel_db.cypher.documents import stored_documents
 from reel_db.cypher.ontologies import LoadReport, add_synonyms, drop_ontology, link_count, load_ontology
 from reel_db.data import Concept, Ontology, Synonym
@@ -63,9 +62,9 @@ def test_a_release_keeps_links_and_follows_merged_and_replaced_ids(store, query)
         *padding,
     ]
     report = load(store, "diseases", release, version="2")
-    assert report == LoadReport(added=2, changed=3, made_obsolete=3, links_moved=2, links_on_obsolete=1)
+    assert report == LoadReport(added=2, changed=3, made_obsolete=3, links_moved=3, links_on_obsolete=1)
     assert sorted(links(store)) == [("c", "D:7"), ("fever", "D:1"), ("headache", "D:2"), ("z", "D:5")]
-    assert link_count(store, "diseases") == (3, 1)
+    assert link_count(store, "diseases") == (4, 1)  # with the link that the decision displaced
     assert read_ontology(store, "diseases") == Ontology("diseases", release, "2")
     assert read_concepts(store, "diseases", ["D:5"])[0].obsolete
     assert query(EDGES, name="diseases") == [["D:1", "IS_A", "D:2"]]
@@ -94,7 +93,9 @@ def test_with_replace_links_follow_the_meaning_not_the_id(store, query):
     curate(store, "1", mentions[2], [key("D:4")])
     report = load(store, "diseases", RENUMBERED, replace=True)
     assert (report.links_moved, report.links_on_obsolete) == (2, 1)
-    assert query("MATCH (m:Mention)-->(c) RETURN m.name, c.name, c.obsolete, m.curated ORDER BY m.name") == [
+    assert query(
+        "MATCH (m:Mention)-[:LINKED_TO]->(c) RETURN m.name, c.name, c.obsolete, m.curated ORDER BY m.name"
+    ) == [
         ["cough", "cough", True, True],
         ["fever", "fever", False, None],
         ["headache", "headache", False, None],
@@ -121,7 +122,7 @@ def test_drop_removes_an_ontology_and_its_links_only(store, query):
     mentions = [mention("Aspirin", "C:1"), mention("fever", "D:1", score=0.1), mention("headache", "D:2")]
     write(store, document(*mentions), ontologies=["chemicals", "diseases"])
     curate(store, "1", mentions[2], [key("D:3")])
-    assert link_count(store, "diseases") == (1, 1)
+    assert link_count(store, "diseases") == (2, 1)
     drop_ontology(store, "diseases")
     assert links(store) == [("Aspirin", "C:1"), ("fever",), ("headache",)]
     assert list(stored_documents(store, curated_only=True)) == []

@@ -1,7 +1,6 @@
 """Finding and linking mentions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from reel_db.api.corpus import Corpus, corpus_documents, one_document
@@ -19,7 +18,11 @@ if TYPE_CHECKING:
 class LinkMethods(Session):
     @takes_link_options
     def link(self, document: Document | dict[str, Any] | Sequence[str], **options: Unpack[LinkKeywords]) -> Document:
-        """Link one document: a `Document`, its JSON, or just a list of mentions."""
+        """Link the mentions of one document, store it, and return it.
+
+        Args:
+            document: A `Document`, which is changed in place, or its JSON as a dict, or just a list of mentions.
+        """
         [linked] = self.link_all([one_document(document)], **options)
         return linked
 
@@ -27,12 +30,21 @@ class LinkMethods(Session):
     def link_all(
         self, corpus: Corpus, on_error: OnError | None = None, **options: Unpack[LinkKeywords]
     ) -> Iterator[Document]:
-        """Link files or documents as they stream by, in order. With `on_error`, a bad document stops nothing."""
+        """Link and store many documents, in order. Nothing happens until the iterator that it returns is read.
+
+        Args:
+            corpus: A file or folder, or an iterable of paths, `Document`s and dicts.
+            on_error: Called with the error for each document that cannot be read or stored. The run then goes on.
+        """
         return self._run(corpus, on_error, LinkOptions(**options), annotate=False)
 
     @takes_link_options
     def annotate(self, document: Document | dict[str, Any] | str, **options: Unpack[LinkKeywords]) -> Document:
-        """Find the mentions in one document, or just its text, and link them."""
+        """Find and link the mentions in one text, find their relations, store it all, and return the document.
+
+        Args:
+            document: A `Document`, which is changed in place, or its JSON as a dict, or just the text.
+        """
         [found] = self.annotate_all(
             [one_document({"text": document} if isinstance(document, str) else document)], **options
         )
@@ -42,14 +54,23 @@ class LinkMethods(Session):
     def annotate_all(
         self, corpus: Corpus, on_error: OnError | None = None, **options: Unpack[LinkKeywords]
     ) -> Iterator[Document]:
-        """Like `link_all`, but each document's mentions are those found in its text."""
+        """Annotate and store many texts, in order. Nothing happens until the iterator that it returns is read.
+
+        Args:
+            corpus: A file or folder, or an iterable of paths, texts, `Document`s and dicts, or a DataFrame's column.
+            on_error: Called with the error for each document that cannot be read or stored. The run then goes on.
+        """
         return self._run(corpus, on_error, LinkOptions(**options), annotate=True)
 
     @takes_link_options
     def explain(
         self, document: Document | dict[str, Any] | Sequence[str], **options: Unpack[LinkKeywords]
     ) -> list["Explanation"]:
-        """Each distinct mention's candidates, the names that matched, and their neighbours. Nothing is stored."""
+        """List each distinct mention's candidates, the names that matched, and their neighbours. Nothing is stored.
+
+        Args:
+            document: A `Document`, or its JSON as a dict, or just a list of mentions.
+        """
         from reel_db.linker.explain import explain
 
         chosen = LinkOptions(**options)
@@ -58,7 +79,8 @@ class LinkMethods(Session):
             return explain(job.linker, one_document(document), chosen.min_score)
 
     def _run(
-        self, corpus: Corpus, on_error: OnError | None, options: LinkOptions, annotate: bool
+        self, corpus: Corpus, on_error: OnError | None, options: LinkOptions, annotate: bool, curated: bool = True
     ) -> Iterator[Document]:
-        settings = RunSettings(replace(options, write=self._writes(options)), annotate)
-        return stream.run(self.job(options), settings, corpus_documents(corpus, on_error, annotate), on_error)
+        job, settings = self.job(options), RunSettings(options, annotate, curated)
+        job.check(settings)
+        return stream.run(job, settings, corpus_documents(corpus, on_error, annotate), on_error)

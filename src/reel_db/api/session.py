@@ -34,20 +34,23 @@ class Session:
         self.close()
 
     def close(self) -> None:
+        """End the connection."""
         self._backend.close()
 
     def ontologies(self) -> list[OntologyInfo]:
+        """The ontologies that are loaded, by name."""
         return self._backend.catalog().ontologies
 
     def index(self, ontology: str) -> Index:
+        """The ids, names and edges of the ontology named `ontology`, as arrays."""
         return self.indexes(ontology)[0]
 
     def indexes(self, ontology: str | Sequence[str] = ()) -> list[Index]:
-        """The name index of each ontology named, or of all."""
+        """The index of each ontology that `ontology` names, or of all."""
         return [self._backend.index(info) for info in select(self._backend.catalog(), several(ontology))]
 
     def job(self, options: LinkOptions) -> Job:
-        """The linker for these options, as the graph stands now."""
+        """The prepared linker for `options`, as the graph stands now."""
         catalog = self._backend.catalog()
         versions = tuple(model_version(Path(path)) for path in several(options.model))
         models = tuple(map(self._model_at, versions))

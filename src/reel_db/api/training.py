@@ -1,19 +1,20 @@
 """Fitting models, and scoring them against gold ids."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
 from reel_db.api.corpus import Corpus, corpus_documents
 from reel_db.api.curation import CurationMethods
 from reel_db.api.linking import LinkMethods
+from reel_db.data import Document
 from reel_db.files import check_writable
 from reel_db.index.concepts import Indexes
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import write_model
 from reel_db.linker import selection
 from reel_db.linker.contes.options import ContesOptions
-from reel_db.options import FilePath, KeywordsButMethod, LinkOptions, several, takes_link_options
+from reel_db.options import FilePath, KeywordsButMethod, LinkKeywords, LinkOptions, several, takes_link_options
 
 if TYPE_CHECKING:
     from reel_db.evaluation import Evaluation
@@ -29,7 +30,16 @@ class TrainingMethods(LinkMethods, CurationMethods):
         curated: bool | None = None,
         contes: ContesOptions | None = None,
     ) -> Model:
-        """Write a model learnt from gold ids and from the stored decisions, which by default stand in for no corpus."""
+        """Learn a model from gold ids or from curators' work, write it to a file, and return it.
+
+        Args:
+            corpus: Files or documents whose mentions have gold ids. It may be empty.
+            out: The model file to write.
+            ontology: The ontology that the model serves. By default it is the one that the gold ids belong to.
+            method: The linking method to train. The default is auto.
+            curated: Also learn from the stored decisions and corrections. The default is to, if there is no corpus.
+            contes: The settings of the method contes.
+        """
         from reel_db.running import training as fitting
 
         name = selection.method_name(LinkOptions(method=method).method, ())
@@ -50,14 +60,19 @@ class TrainingMethods(LinkMethods, CurationMethods):
         annotate: bool = False,
         **options: Unpack[KeywordsButMethod],
     ) -> "Evaluation":
-        """Score one method or several against the corpus's gold ids. Nothing is stored, and no document is changed."""
+        """Score linking against gold ids. Nothing is stored, no document is changed, and no decision is applied.
+
+        Args:
+            corpus: Files or documents whose mentions have gold ids.
+            method: One method, or several to compare.
+            annotate: Find the mentions in the raw text, and score their spans too.
+        """
         from reel_db.evaluation import evaluate
 
-        documents, names, run = (
-            list(corpus_documents(corpus)),
-            several(method or ()),
-            self.annotate_all if annotate else self.link_all,
-        )
+        def run(documents: Corpus, **keywords: Unpack[LinkKeywords]) -> Iterator[Document]:
+            return self._run(documents, None, LinkOptions(**keywords), annotate, curated=False)
+
+        documents, names = list(corpus_documents(corpus)), several(method or ())
         return evaluate(
             documents, names, LinkOptions(**options), annotate, run, self.job, self._backend.relation_sets()
         )

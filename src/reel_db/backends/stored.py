@@ -22,7 +22,7 @@ from reel_db.index.related import relate
 from reel_db.linker import selection
 from reel_db.linker.coherence import Coherence, python_coherence, server_coherence
 from reel_db.linker.graph import EdgeKind, Edges, Graph
-from reel_db.server import Address
+from reel_db.server import Address, moved_to
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,9 @@ log = logging.getLogger(__name__)
 class StoredBackend:
     def __init__(self, location: Address) -> None:
         self.location = location
-        self.connection = open_graph(location.uri, location.username, location.password, location.database)
+        self.connection = open_graph(
+            location.uri, location.username, location.password, location.database, relocate=partial(moved_to, location)
+        )
         self._indexes: dict[str, Index] = {}
 
     def catalog(self) -> Catalog:

@@ -1,10 +1,10 @@
 """The statements that `ontologies` runs. `$prefix` plus an id is a concept's key."""
 
-from reel_db.cypher.documents import REFRESH_DOCUMENT, WITHDRAW
+from reel_db.cypher.documents import REFRESH_DOCUMENT, TO_CONCEPT, WITHDRAW
 from reel_db.data import RELATION_TYPES
 
 # All that points to a concept and is ours: from a mention or a correction, and a paper's evidence at either end.
-_LINKS = "LINKED_TO|ABOUT|DISPLACED|CORRECTED_TO"
+_LINKS = f"{TO_CONCEPT}|CORRECTED_TO"
 _EVIDENCE = "|".join([*RELATION_TYPES, "REJECTED"])
 
 STATE = "OPTIONAL MATCH (o:Ontology {reel_key: $name}) RETURN o.ready, o.file_digest"
@@ -96,7 +96,7 @@ RETURN count(*)"""
 COUNT_LOSSES = f"""
 CALL () {{
   MATCH (c:Concept) WHERE $after < c.reel_key < $end
-  MATCH (c)<-[link:LINKED_TO|ABOUT|DISPLACED]-() WHERE link.reel_rank IS NOT NULL
+  MATCH (c)<-[link:{TO_CONCEPT}]-() WHERE link.reel_rank IS NOT NULL
   RETURN count(link) - count(link.curated) AS automatic, count(link.curated) AS curated
 }}
 CALL () {{
@@ -169,7 +169,7 @@ WITH count(*) AS deleted, collect(DISTINCT m) AS mentions, collect(DISTINCT CASE
 CALL (decisions) {{
   UNWIND decisions AS m
   WITH m WHERE NOT EXISTS {{ (m)-[l:LINKED_TO]->() WHERE l.curated }}
-  {WITHDRAW}
+  CALL (m) {{ {WITHDRAW} }}
 }}
 CALL (mentions) {{
   UNWIND mentions AS m

@@ -66,13 +66,13 @@ def blocks(head: str, stream: TextIO) -> Iterator[str]:
     return chain([head], iter(lambda: stream.read(BLOCK), ""))
 
 
-class Joined(io.RawIOBase):
+class Joined(io.BytesIO):
     """Pieces of text, read as a file of UTF-8."""
 
     def __init__(self, pieces: Iterable[str]) -> None:
         self._pieces, self._piece = filter(None, pieces), io.BytesIO()
 
-    def read(self, size: int = -1, /) -> bytes:
+    def read(self, size: int | None = -1, /) -> bytes:
         if not (data := self._piece.read(size)):
             self._piece = io.BytesIO(next(self._pieces, "").encode())
         return data or self._piece.read(size)

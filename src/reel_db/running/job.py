@@ -3,13 +3,15 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
-from reel_db.backends import Backend, select
+from reel_db.backends import Backend, Files, select
 from reel_db.data import Catalog, Document, OntologyInfo
+from reel_db.errors import InputError
 from reel_db.index import routing
 from reel_db.index.concepts import Indexes
+from reel_db.index.xrefs import CrossReferences
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import ModelVersion
 from reel_db.linker import selection
@@ -18,11 +20,13 @@ from reel_db.options import LinkOptions
 from reel_db.text.tokens import Text
 
 if TYPE_CHECKING:
+    from reel_db.cypher.rewriting import Refusal
     from reel_db.finder import Annotator
+    from reel_db.relations import Extractor
 
 _KEPT_TYPES = 1_000  # of mentions; a corpus has a few
 
-Refusals = dict[int, str]  # why documents were not stored, by their place in the batch
+Refusals = list["Refusal"]
 Pending = Callable[[], Refusals]  # waits until a batch is linked and stored
 
 
@@ -43,8 +47,9 @@ class Recipe:
 class RunSettings:
     """What a run may change without building another linker."""
 
-    options: LinkOptions  # with `write` off where there is no graph
+    options: LinkOptions
     annotate: bool  # find the mentions first
+    curated: bool = True  # use the graph's decisions and corrections, and write to it; an evaluation must not
 
 
 class Job:
@@ -54,7 +59,11 @@ class Job:
         # A method keeps a memo, and gains nothing from a second thread.
         self.lock = threading.RLock()
         self._indexes = Indexes(map(backend.index, recipe.ontologies))
-        self._setup = selection.Setup(recipe.method, self._indexes.each, recipe.models, recipe.branch)
+        models = dict(zip((version[0] for version in recipe.model_versions), recipe.models, strict=True))
+        self._relation_models = {path: model for path, model in models.items() if model.method == "relations"}
+        linking = [model for path, model in models.items() if path not in self._relation_models]
+        self._setup = selection.Setup(recipe.method, self._indexes.each, linking, recipe.branch)
+        self._xrefs = lru_cache(1)(partial(CrossReferences, self._indexes.each))
         self._linker_for = cache(self._make_linker)
         self._serves = lru_cache(_KEPT_TYPES)(lambda kind: bool(routing.serving(self._indexes.each, kind)))
         self.linker = self._linker_for(tuple(self._indexes.names))
@@ -70,6 +79,22 @@ class Job:
         allowed = {index: self._setup.allowed(index) for index in self._indexes.each}
         return Annotator(self._indexes, self._setup.model_of, allowed, calibrated=self.recipe.method == "auto")
 
+    @cached_property
+    def _extractor(self) -> "Extractor":
+        from reel_db.relations import Extractor
+
+        return Extractor(self._indexes.each, *self._relation_models.values())
+
+    def check(self, settings: RunSettings) -> None:
+        """Meet any fault in the options before a document is read or stored."""
+        paths = list(self._relation_models)
+        if paths and not settings.annotate:
+            raise InputError(f"{paths[0]} is a model for relations, not for linking: give it to `annotate`.")
+        if len(paths) > 1:
+            raise InputError(f"{paths[0]} and {paths[1]} are both relation models: give one of them.")
+        if settings.options.xref:
+            self._xrefs(settings.options.xref)
+
     def link(self, documents: Sequence[Document], settings: RunSettings) -> None:
         """All that depends only on the documents, the ontologies and the options."""
         options = settings.options
@@ -77,29 +102,55 @@ class Job:
         def link_found(found: Sequence[Document], floor: float | None) -> None:
             self.linker.link(found, floor if options.min_score is None else options.min_score, options.candidates)
 
+        for document in documents:
+            document.evidence = None  # an input's is an earlier run's
+        text = Text([document.text for document in documents])
         with self.lock:
             if settings.annotate:
-                self._annotator.annotate(documents, Text([d.text for d in documents]), link_found, options.finder)
+                self._annotator.annotate(documents, text, link_found, options.finder)
             else:
                 for names, part in _by_ontologies(documents).items():
                     linker = self._linker_for(names) if names else self.linker
                     linker.link(part, options.min_score, options.candidates)
+        if settings.annotate and options.relations:
+            self._extractor.extract(documents, text)
         for document in documents:
             document.annotated = settings.annotate
             for mention in document.mentions:
                 mention.attempted = self._serves(mention.type)
 
-    def write(self, documents: list[Document], settings: RunSettings) -> Refusals:
-        if not settings.options.write:
-            return {}
-        from reel_db.cypher.writing import store_documents  # loads the driver, which files do without
+    def finish(self, documents: list[Document], settings: RunSettings) -> Refusals:
+        """All that depends on the graph: apply what curators have decided, and store the documents."""
+        options = settings.options
+        refusals = self._store(documents, settings) if self.uses_graph(settings) else []
+        if options.xref:
+            self._xrefs(options.xref).fill(documents)
+        return refusals
 
-        names = [info.name for info in self.recipe.ontologies]
-        return dict(
-            store_documents(
-                self.backend.stored().connection, documents, names, self.recipe.method, settings.options.replace
-            )
+    def uses_graph(self, settings: RunSettings) -> bool:
+        return settings.curated and not isinstance(self.backend.location, Files)
+
+    def _store(self, documents: list[Document], settings: RunSettings) -> Refusals:
+        # Imported here, since these load the driver, which files do without.
+        from reel_db.cypher.evidence import EvidenceWriter
+        from reel_db.cypher.rewriting import Writing
+        from reel_db.cypher.writing import apply_decisions, store_documents
+
+        connection, options = self.backend.stored().connection, settings.options
+        how = Writing(
+            self._indexes.names,
+            self.recipe.method,
+            evidence=EvidenceWriter(self.backend.index, next(iter(self._relation_models), "")),
+            annotate=settings.annotate,
+            replace=options.replace,
+            discard_decisions=options.discard_decisions,
         )
+        if options.write:
+            return store_documents(connection, documents, how)
+        apply_decisions(connection, documents, how)
+        if decided := [d for d in documents if d.evidence is not None and any(m.curated for m in d.mentions)]:
+            self._extractor.extract(decided, Text([document.text for document in decided]))
+        return []
 
 
 def _by_ontologies(documents: Sequence[Document]) -> dict[tuple[str, ...], Sequence[Document]]:

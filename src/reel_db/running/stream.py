@@ -4,9 +4,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
 
 from reel_db.data import Document
-from reel_db.errors import ConflictError, ReelError
+from reel_db.errors import ConflictError, DecisionsAtStakeError, ReelError
 from reel_db.running.job import Job, Pending, Refusals, RunSettings
 from reel_db.running.journal import Journal
 from reel_db.running.repeats import Repeats
@@ -37,13 +39,22 @@ def run(job: Job, settings: RunSettings, documents: Iterable[Document], on_error
     """Link and store the documents. One that cannot be stored goes to `on_error`, and is still given back linked."""
     journal = Journal(job.recipe, settings)
     for batch, refusals in _finished(job, settings, batches(documents), journal):
-        for refusal in refusals.values():
+        for refusal in refusals:
+            error = ConflictError(refusal.reason)
+            if refusal.decisions:
+                confirm = partial(_discarding_decisions, job, settings, batch[refusal.position])
+                error = DecisionsAtStakeError(refusal.reason, refusal.decisions, confirm)
             if on_error is None:
-                raise ConflictError(refusal)
-            on_error(ConflictError(refusal))
+                raise error
+            on_error(error)
         journal.record(batch)
         yield from (document for document in batch if not document.deleted)
     journal.discard()
+
+
+def _discarding_decisions(job: Job, settings: RunSettings, document: Document) -> None:
+    options = replace(settings.options, discard_decisions=True, jobs=1, cluster=None)
+    deque(run(job, replace(settings, options=options), [document], None), 0)
 
 
 def _finished(
@@ -53,7 +64,7 @@ def _finished(
     with ExitStack() as stack:
         repeats = stack.enter_context(closing(Repeats()))
         writer = stack.enter_context(ThreadPoolExecutor(1))
-        workers = None
+        workers, overlapped = None, job.uses_graph(settings) and settings.options.write
         if settings.options.jobs > 1 or settings.options.cluster:
             from reel_db.running.workers import connect
 
@@ -65,14 +76,14 @@ def _finished(
                 if workers:
                     return workers.start(batch, repeats.disowned(batch))
                 job.link(batch, settings)
-            return (
-                writer.submit(job.write, repeats.disowned(batch), settings).result if settings.options.write else dict
-            )
+            if overlapped:
+                return writer.submit(job.finish, repeats.disowned(batch), settings).result
+            return partial(job.finish, batch, settings)
 
         started: deque[tuple[list[Document], Pending]] = deque()
         for batch in waiting:
             started.append((batch, start(batch)))
-            while len(started) > (workers.ahead() if workers else int(settings.options.write)):
+            while len(started) > (workers.ahead() if workers else int(overlapped)):
                 oldest, pending = started.popleft()
                 yield oldest, pending()
         for batch, pending in started:

@@ -130,7 +130,7 @@ def _work(plan: Plan, packed: bytes) -> Result:
         location = replace(location, password=os.environ["NEO4J_PASSWORD"])
     job, batch = _job(location, plan.recipe), transport.unpack_documents(packed)
     job.link(batch, plan.settings)
-    refusals = job.write(batch, plan.settings)
+    refusals = job.finish(batch, plan.settings)
     return transport.pack_links(batch), refusals
 
 

@@ -1,12 +1,13 @@
 """Where Neo4j is: the user's own server, or one that reel-db manages."""
 
 import os
+from contextlib import suppress
 
 from reel_db import folders
 from reel_db.errors import ServerError
 from reel_db.server.home import Address, Home
 
-__all__ = ["Address", "locate"]
+__all__ = ["Address", "locate", "moved_to"]
 
 
 def locate(start: bool = True) -> Address:
@@ -21,6 +22,15 @@ def locate(start: bool = True) -> Address:
     from reel_db.server import lifecycle
 
     return lifecycle.start(home).address
+
+
+def moved_to(address: Address) -> str | None:
+    """Where the managed server listens now, if `address` was its. It takes another port when its last one is taken."""
+    home = Home(folders.home())
+    with suppress(ServerError):
+        if home.is_at(address) and home.is_serving():
+            return home.login().address.uri
+    return None
 
 
 def own_server() -> Address | None:
