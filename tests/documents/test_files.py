@@ -69,7 +69,7 @@ def test_a_damaged_file_costs_only_itself_and_alone_is_an_error(save):
         ("d.json", lambda: '{"passages": [{"offset": 2000000000, "text": "a"}]}', "10,000,000 characters"),
         ("d.json", lambda: '{"mentions": [], "x": ' + "[" * 200 + "]" * 200 + "}", "nested"),
         ("d.json", lambda: "[" * 100_000, "nested"),
-        ("d.xml", lambda: "<collection>" + "<document>" * 200, "nested"),
+        ("d.xml", lambda: "<collection>" + "<document>" * 300, "nested"),
     ],
 )
 def test_limits(read, name, content, cause):
@@ -86,7 +86,7 @@ def test_an_overlong_line_costs_only_its_document(read, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "format"),
-    [("out.xlsx", None), ("out.json", "yaml"), ("out.xml", "knowtator"), ("absent/out.json", None), (None, "brat")],
+    [("out.docx", None), ("out.json", "yaml"), ("out.xml", "knowtator"), ("absent/out.json", None), (None, "brat")],
 )
 def test_bad_output_is_refused_before_any_document_is_pulled(tmp_path, name, format):
     documents = iter(from_json(["a"]))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
-from xml.etree.ElementTree import Element
 
 import msgspec
+from lxml.etree import _Element as Element
 
 from reel_db.data import Document
 from reel_db.documents import bioc, xml_input
@@ -33,12 +33,13 @@ _IN_ATTRIBUTE = re.compile(rf'[&<>\r\n\t"{_FORBIDDEN}]')
 
 
 def read(source: Source) -> Iterator[Record]:
-    collection = bioc.Collection({"infons": {}})
-    for line, element in xml_input.elements(source, depth=1):
-        if element.tag == "document":
-            yield line, partial(bioc.parse, _node(element), "bioc-xml", collection)
-        else:
-            _add(collection.header, element)
+    collection = None
+    for line, element in xml_input.elements(source, "document"):
+        if collection is None:
+            collection = bioc.Collection({"infons": {}})
+            for above in reversed(list(element.itersiblings(preceding=True))):
+                _add(collection.header, above)
+        yield line, partial(bioc.parse, _node(element), "bioc-xml", collection)
 
 
 def _node(element: Element) -> Node:

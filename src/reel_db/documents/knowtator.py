@@ -4,7 +4,8 @@ import logging
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path, PureWindowsPath
-from xml.etree.ElementTree import Element
+
+from lxml.etree import _Element as Element
 
 from reel_db.data import Document, Mention
 from reel_db.documents import standoff, text, xml_input
@@ -17,7 +18,7 @@ _GAP = " ... "  # between the parts of a discontinuous mention
 
 
 def read(source: Source) -> Iterator[Record]:
-    for line, root in xml_input.elements(source, depth=0):
+    for line, root in xml_input.elements(source, "annotations"):
         yield line, partial(_parse, root, source.path)
 
 

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reel_db import files
-from reel_db.documents import table
-from reel_db.documents.source import Source, extension, sibling
+from reel_db.documents import refusals, table
+from reel_db.documents.papers import table as paper_table
+from reel_db.documents.source import HEAD, Source, extension, sibling
 from reel_db.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -18,13 +19,31 @@ _BY_EXTENSION = {
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
     **dict.fromkeys((".tsv", ".tab"), "tsv"),
     **dict.fromkeys((".a1", ".a2"), "bionlp"),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), "xlsx"),
     **{".csv": "csv", ".ann": "brat", ".pubtator": "pubtator"},
 }
 _BY_CONTENT = (".txt", ".xml", ".bioc", ".biocxml")
+_PAPERS = (".nbib", ".medline", ".nxml", ".ris", ".enw", ".ciw", ".pdf")  # in a folder, only `annotate` reads these
 _SIDECAR = re.compile(r"(readme|licen[cs]e|copying|changelog|notice)([-_.].*)?|.*\.(dtd|key|copyright|conf|input)")
 _JSON = re.compile(r'\s*(\{\s*["}]|\[\s*([{\[\]]|"(?:[^"\\\n]|\\.)*"\s*[,\]]))')  # not [3H]dopamine or {2-[...
-_XML_ROOT = re.compile(r"\s*(?:<[?!].*?>\s*)?<([\w:]+)[\s/>]", re.DOTALL)
-_XML_FORMATS = {"collection": "bioc-xml", "annotations": "knowtator"}
+_XML_ROOT = re.compile(
+    r"(?:\s*(?:<!--.*?-->|<\?.*?>|<!\w[^[>]*(?:\[.*?\]\s*)?>))*+\s*<(?:\w+:)?([\w.-]+)[\s/>]", re.DOTALL
+)
+_XML_FORMATS = {
+    "collection": "bioc-xml",
+    "annotations": "knowtator",
+    **dict.fromkeys(("PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle", "PubmedBookArticle"), "pubmed-xml"),
+    **dict.fromkeys(("pmc-articleset", "articles", "article", "OAI-PMH"), "jats"),
+    "xml": "endnote-xml",
+}
+_TAGGED = {  # a line that starts a record. Some databases put a few lines of their own above it.
+    "ris": re.compile(r"TY {1,2}- +\w"),
+    "medline": re.compile(r"PMID- *[0-9]|PMC - PMC"),
+    "endnote": re.compile(r"%0 [A-Z]"),
+    "wos": re.compile(r"FN (Clarivate|Thomson|ISI)|PT [JBSPC]\s*$"),
+}
+_TAGGED_WITHIN = 20  # lines
+_CITATION = re.compile(r"\s*+(.++\s++)??.*\. [12][0-9]{3}\b|\s*+(.++\s++){1,12}?(In: |Author information:)")
 _PUBTATOR = re.compile(r'[^|\t,;<"]+\|[taTA]\|')
 _STANDOFF = re.compile(r"\s*T\d+\t\S+ \d+ \d+[\t;]")
 _PROSE_WORDS = 9  # a line, on average: lists of mentions have under 4, and text wrapped at 80 columns has 12
@@ -34,9 +53,10 @@ class RunningText(InputError):
     """Prose, where mentions were expected."""
 
 
-def find_files(paths: Iterable[Path], format: str | None) -> dict[Path, bool]:
+def find_files(paths: Iterable[Path], format: str | None, raw_text: bool = False) -> dict[Path, bool]:
     """Each file to read, once, and whether it was found in a folder. A missing path is refused before any is read."""
     paths = list(paths)
+    endings = (*_BY_EXTENSION, *_BY_CONTENT, *(_PAPERS if raw_text else ()))
     found: dict[Path, bool] = {}
     for path in paths:
         if path == files.STDIN:
@@ -44,7 +64,7 @@ def find_files(paths: Iterable[Path], format: str | None) -> dict[Path, bool]:
         elif not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
             raise InputError(f"{path} does not exist: check the path.")
         elif path.is_dir():
-            if not (inside := [_main_file(file, format) for file in _walk(path)]):
+            if not (inside := [_main_file(file, format) for file in _walk(path, endings)]):
                 raise InputError(f"The folder {path} holds no documents: check the path, or name its files.")
             found |= dict.fromkeys(inside, True)
         elif len(paths) > 1 and _SIDECAR.fullmatch(path.name.lower()):  # as the shell expands folder/*
@@ -54,13 +74,13 @@ def find_files(paths: Iterable[Path], format: str | None) -> dict[Path, bool]:
     return found
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, endings: tuple[str, ...]) -> Iterator[Path]:
     for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "__MACOSX")):
+        if path.name.startswith((".", "__MACOSX", "~$")):  # the last is Excel's lock file
             continue
         if path.is_dir():
-            yield from () if path.is_symlink() else _walk(path)
-        elif extension(path) in (*_BY_EXTENSION, *_BY_CONTENT) and not _SIDECAR.fullmatch(path.name.lower()):
+            yield from () if path.is_symlink() else _walk(path, endings)
+        elif extension(path) in endings and not _SIDECAR.fullmatch(path.name.lower()):
             yield path
 
 
@@ -72,25 +92,51 @@ def _main_file(path: Path, format: str | None) -> Path:
 
 
 def recognise(source: Source) -> str:
-    head, ending = source.head(), extension(source.path)
-    if "\0" in head[:16] and ending != ".xml":  # binary files have one this early
-        raise InputError(files.NOT_TEXT)
-    if source.format:
+    """The format's name. What a file holds counts for more than its extension, wherever it is unmistakable."""
+    if source.format in ("xlsx", "pdf") or source.format in _XML_FORMATS.values():
         return source.format
+    start, ending = source.raw.peek(HEAD), extension(source.path)
+    if start.lstrip().startswith(b"%PDF-"):
+        return "pdf"
+    if _BY_EXTENSION.get(ending) == "xlsx" or (not ending and start.startswith(b"PK\3\4")):
+        return "xlsx"
+    # XML declares its own encoding, and its root is in ASCII under any of them.
+    root = _XML_ROOT.match(start.replace(b"\0", b"").decode("ascii", "ignore"))
+    if (
+        root
+        and root[1] in _XML_FORMATS
+        and not source.format
+        and (root[1] != "article" or b"front" in start.replace(b"\0", b""))
+    ):
+        return _XML_FORMATS[root[1]]
+    refusals.check_bytes(start, ending)
+    if "\0" in (head := source.head())[:16]:  # binary files have one this early
+        raise InputError(files.NOT_TEXT)
+    return source.format or _text_format(source, head, ending, root[1] if root else "")
+
+
+def _text_format(source: Source, head: str, ending: str, root: str) -> str:
     lines = re.findall(r"[^\r\n]+", head)
     if any(map(_PUBTATOR.match, lines[:20])) and not head.lstrip().startswith("<"):
         return "pubtator"
-    if ending in _BY_EXTENSION:
-        return _BY_EXTENSION[ending]
-    if _JSON.match(head):
-        return "json"
-    root = _XML_ROOT.match(head.replace("\0", "").lstrip("\ufffd"))
-    if root and root[1] in _XML_FORMATS:
-        return _XML_FORMATS[root[1]]
-    if ending == ".xml" or head.lstrip().startswith("<?xml"):
-        raise InputError("This is neither BioC nor Knowtator XML: convert it to BioC.")
-    if _STANDOFF.match(head):
-        return "brat"
+    named = _BY_EXTENSION.get(ending)
+    if named not in (None, "csv", "tsv"):
+        return named
+    if not named:
+        if _JSON.match(head):
+            return "json"
+        for line in lines[:_TAGGED_WITHIN]:
+            if format := next((format for format, opening in _TAGGED.items() if opening.match(line)), None):
+                return format
+        if _CITATION.match(head) and any(line.startswith(("PMID: ", "Author information:")) for line in lines):
+            return "pubmed-abstracts"
+        if _STANDOFF.match(head):
+            return "brat"
+    if source.raw_text and not source.column and paper_table.holds_papers(head.splitlines(keepends=True), bool(named)):
+        return "paper-table"
+    if named:
+        return named
+    refusals.check_text(head, ending, root, source.raw_text and not source.column)
     return _plain_format(source, [line for line in lines if line.strip()])
 
 

@@ -23,13 +23,33 @@ REGISTRY = {
     "bionlp": Format("standoff.read", "standoff.write_bionlp", ("", ".a1", ".a2"), several_files=True),
     "csv": Format("table.read", "table.write_csv", (".csv",)),
     "tsv": Format("table.read", "table.write_tsv", (".tsv", ".tab", ".txt")),
+    "xlsx": Format("table.read", "table_output.write_xlsx", (".xlsx", ".xlsm")),
     "lines": Format("text.read_lines", "text.write_lines", (".txt",)),
     "text": Format("text.read_whole", None),
     "knowtator": Format("knowtator.read", None),
+    "pubmed-xml": Format("papers.pubmed_xml.read", None),
+    "medline": Format("papers.medline.read", None),
+    "pubmed-abstracts": Format("papers.pubmed_abstracts.read", None),
+    "jats": Format("papers.jats.read", None),
+    "ris": Format("papers.ris.read", None),
+    "endnote": Format("papers.endnote.read_tagged", None),
+    "endnote-xml": Format("papers.endnote.read_xml", None),
+    "wos": Format("papers.web_of_science.read", None),
+    "paper-table": Format("papers.table.read", None),
+    "pdf": Format("papers.pdf.read", None),
     "sssom": Format(None, "sssom.write", (".sssom.tsv", ".sssom")),
 }
 FORMATS = tuple(REGISTRY)
-_ALIASES = {"bioc": "bioc-xml", "biocxml": "bioc-xml", "biocjson": "bioc-json", "bionlp-st": "bionlp"}
+_ALIASES = {
+    "bioc": "bioc-xml",
+    "biocxml": "bioc-xml",
+    "biocjson": "bioc-json",
+    "bionlp-st": "bionlp",
+    "nbib": "medline",
+    "pubmed": "medline",
+    "pmc": "jats",
+    "nxml": "jats",
+}
 
 
 def canonical(format: str) -> str:
@@ -43,5 +63,5 @@ def find(format: str, role: str) -> Any:
     able = {name: getattr(entry, role) for name, entry in REGISTRY.items() if getattr(entry, role)}
     if format not in able:
         raise InputError(f"There is no {role} for the format {format!r}: choose one of {', '.join(able)}.")
-    module, function = able[format].split(".")
+    module, function = able[format].rsplit(".", 1)
     return getattr(importlib.import_module(f"{__package__}.{module}"), function)

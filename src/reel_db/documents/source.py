@@ -1,7 +1,7 @@
 """What every format's reader is given, and what it yields."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,8 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 # A document's first line, and the call that parses it. Parsing comes apart so that its failure ends no file.
 Record = tuple[int, Callable[[], Document]]
+
+ColumnChoice = str | Sequence[str] | Mapping[str, Sequence[str]] | None  # as docs/sheets.md describes
 
 
 class LineError(InputError):
@@ -45,8 +47,9 @@ class Source:
     path: Path
     raw: io.BufferedReader  # the bytes as they are, for XML, PDF and workbooks
     format: str | None = None  # as the caller gave it
-    column: str | None = None
+    column: ColumnChoice = None
     raw_text: bool = False
+    sheet: str | None = None
 
     def head(self) -> str:
         """The text at the file's start, which is left unread."""

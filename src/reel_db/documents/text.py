@@ -11,7 +11,7 @@ from reel_db.data import Document, Mention
 from reel_db.documents import limits
 from reel_db.documents.annotated import one_line
 from reel_db.documents.cells import guarded, link_cells, unguarded
-from reel_db.documents.source import Original, Record, Source, uncompressed, valid
+from reel_db.documents.source import Original, Record, Source, uncompressed
 from reel_db.errors import InputError
 
 _LISTED = Original("lines")
@@ -25,7 +25,7 @@ def read_lines(source: Source) -> Iterator[Record]:
 
 
 def _parse_line(line: str) -> Document:
-    words = valid(line).strip()
+    words = line.strip()
     if "\t" in words and "\t" in (words := _OUR_CELLS.sub("", words)):
         raise InputError('The line has several cells: add a header row that names one "mention", or give --column.')
     return Document([Mention(unguarded(words))], original=_LISTED)
@@ -40,7 +40,7 @@ def write_lines(documents: Iterable[Document]) -> Iterator[bytes]:
 
 def read_whole(source: Source) -> Iterator[Record]:
     identifier = None if source.path == files.STDIN else uncompressed(source.path).stem
-    text = valid(_limited(source.text))
+    text = _limited(source.text)
     yield 1, partial(Document, id=identifier, text=text, original=Original("text"))
 
 
