@@ -109,8 +109,8 @@ def read_text(path: Path, limit: int | None = None) -> Iterator[TextIO]:
 
 def decode(data: bytes) -> str:
     """The text of UTF-8, UTF-16 or Windows-1252 bytes. Raises UnicodeError if they are none of these."""
-    # With a sample this small, the first encoding that is valid wins. Guessing at the language misreads short files.
-    match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    # With no sample to judge the language by, which misreads short files, the first encoding that is valid wins.
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     if match is None:
         raise UnicodeError(NOT_TEXT)
     return str(match)
@@ -164,15 +164,24 @@ def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
         if durable:
             with scratch.open("rb+") as file:
                 os.fsync(file.fileno())
-        with suppress(OSError):  # there may be no earlier file, or no modes on this disk
-            shutil.copymode(path, scratch)
-        scratch.replace(path)
+        take_place(scratch, path)
     except OSError as error:
         if error.errno == errno.ENOSPC:  # a failed write names no file
             error.filename = str(path)
         raise
     finally:
         shutil.rmtree(scratch.parent, ignore_errors=True)
+
+
+def take_place(new: Path, path: Path) -> None:
+    """Rename `new` to `path`. It takes the permissions, and if it may the owner and group, of the file it replaces."""
+    with suppress(OSError):  # there may be no earlier file, or no modes on this disk
+        old = path.stat()
+        new.chmod(old.st_mode)
+        if hasattr(os, "chown"):
+            os.chown(new, -1, old.st_gid)
+            os.chown(new, old.st_uid, -1)
+    new.replace(path)
 
 
 def _scratch(path: Path) -> Path:
@@ -182,7 +191,7 @@ def _scratch(path: Path) -> Path:
     while True:
         folder = path.with_name(f".{path.name}.partial{number or ''}")
         try:
-            folder.mkdir()
+            folder.mkdir(0o700)  # the file that it replaces may be private
             return folder / f"{os.getpid()}{ending}"
         except FileExistsError:
             number += not _clear_if_abandoned(folder, ending)

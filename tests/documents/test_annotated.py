@@ -63,10 +63,11 @@ def test_pubtator_and_bioc_are_recognised_and_agree(read, caplog, content):
 def test_pubtator_links_take_the_id_column_and_the_ids_move_aside(read, tmp_path):
     documents = read("in.txt", PUBTATOR.replace("\t-1", "\tD001259"))
     documents[0].mentions[1].links, documents[0].mentions[1].curated = [HEART], True
+    documents[0].mentions[2].attempted = True
     documents[0].mentions.append(Mention("toll", start=10, end=14, type="Disease"))
     write_documents(documents, tmp_path / "out.txt")
     assert [line.split("\t")[3:] for line in (tmp_path / "out.txt").read_text().splitlines()[2:7]] == [
-        ["Lithium", "Chemical", "D008094"],  # no chemical was linked
+        ["Lithium", "Chemical", "D008094"],  # no ontology served chemicals
         [
             "Heart and lung disease",
             "Disease",
@@ -108,7 +109,7 @@ def test_bioc_links_take_the_id_infon_and_added_mentions_join_their_passage(read
     ]
     assert {infon.get("key"): infon.text for infon in annotations[0].iter("infon")} == {
         **{"type": "Disease", "MESH": HEART.id, "input_id": "D006331|D008171"},
-        **{"link_name": HEART.name, "link_ontology": "medic", "link_score": "0.9"},
+        **{"link_name": HEART.name, "link_ontology": "medic", "link_score": "0.9", "link_match": "exact"},
     }
 
 
@@ -171,7 +172,7 @@ def test_brat_is_read_by_any_of_its_files_and_written_with_links(save, tmp_path)
     assert {file.name: file.read_text() for file in (tmp_path / "out").iterdir()} == {
         "7.txt": TEXT,
         "7.ann": BRAT.replace(wrong, "") + "N3\tReference T2 MESH:D006331\tHeart Diseases\n",
-        "7.ann.input": wrong,
+        "7.ann.input": "# Linked by reel-db: T2\n" + wrong,
         "annotation.conf": "[entities]",
     }
 
@@ -187,7 +188,7 @@ def test_bionlp_is_linked_in_place_twice_without_loss(save, tmp_path):
         document.mentions[1].links = [Link("OBT:2", "milk", "ontobiotope", 1)]
         write_documents([document], tmp_path / "bb")
         assert concepts.read_text() == taxon + "N3\tOntoBiotope Annotation:T3 Referent:OBT:2\n"
-        assert (tmp_path / "bb/d.a2.input").read_text() == habitat
+        assert (tmp_path / "bb/d.a2.input").read_text() == "# Linked by reel-db: T3\n" + habitat
 
 
 def test_ids_that_look_like_paths_stay_inside_the_folder(tmp_path):

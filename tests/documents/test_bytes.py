@@ -3,6 +3,8 @@
 import gzip
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from reel_db import files
 from reel_db.errors import InputError
@@ -49,3 +51,10 @@ def test_a_callers_limit_counts_expanded_bytes(save):
     path = save("a.gz", gzip.compress(b"a" * (2**20 + 1)))
     with pytest.raises(InputError, match="limit of 1 MB"), files.read_bytes(path, 2**20) as stream:
         stream.read()
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff\0")), st.text("%#*( é±®™µ’a\n", min_size=1))
+def test_any_text_is_decoded_as_it_was_saved(text, western):
+    assert [files.decode(text.encode(encoding)) for encoding in ENCODINGS[:3]] == [text] * 3
+    assert files.decode(f"{western} é ".encode("cp1252")) == f"{western} é "

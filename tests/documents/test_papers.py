@@ -74,7 +74,7 @@ EXPORTS = {
     f"</secondary-title></titles><dates><year>2019</year></dates><abstract>{ABSTRACT.replace('<', '&lt;')}</abstract>"
     f"<accession-num>PMID:77</accession-num>"
     f"<electronic-resource-num>{DOI}</electronic-resource-num></record></records></xml>",
-    "savedrecs.ciw": f"FN Clarivate\nVR 1.0\nPT J\nTI {TITLE}\nSO Ear\nAB {WRAPPED}\nPY 2019\nDI {DOI}\nPM 77\nER\n\nEF",
+    "savedrecs.ciw": f"FN ISI\nVR 1.0\nPT J\nTI {TITLE}\nSO Ear\nAB {WRAPPED}\nPY 2019\nDI {DOI}\nPM 77\nER\n\nEF",
     "savedrecs.txt": f"PT\tTI\tSO\tAB\tPY\tDI\tPM\nJ\t{TITLE}\tEar\t{ABSTRACT}\t2019\t{DOI}\t77\t\n",
     "scopus.csv": f"Title,Year,Source title,DOI,Abstract,PubMed ID,Source\n"
     f"{TITLE},2019,Ear,{DOI},{ABSTRACT},77.0,Scopus\n",

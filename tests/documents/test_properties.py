@@ -48,6 +48,7 @@ def documents(draw):
             mention = place(
                 Mention(word, type=draw(st.sampled_from(["Disease", "Chemical"]))), [(start, start + len(word))]
             )
+            mention.gold = tuple(draw(concepts))
             mention.links = [Link(concept, draw(words), "o", 0.5) for concept in draw(concepts)]
             document.mentions.append(mention)
         document.text += "end"
@@ -77,8 +78,7 @@ def test_round_trip(format, given):
     if format in WHOLE:
         assert [document.text.split() for document in read] == [document.text.split() for document in given]
         assert not [mention for document in read for mention in misplaced(document)]
-        ids = [[link.id for link in m.links] or list(m.gold or ()) for d in read for m in d.mentions]
-        assert ids == [[link.id for link in m.links] for d in given for m in d.mentions]
+        assert [m.gold or () for d in read for m in d.mentions] == [m.gold for d in given for m in d.mentions]
     if format in WHOLE and format not in ("brat", "bionlp"):  # standoff relates mentions, not concepts
         assert [document.relations for document in read] == [document.relations for document in given]
 

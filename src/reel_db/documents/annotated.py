@@ -1,11 +1,9 @@
 """What PubTator, BioC and brat share: each needs offsets into a text, and has one place for a mention's concept."""
 
 import re
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
 
-from reel_db.data import Document, Mention
+from reel_db.data import Document, Link, Mention, Relation
 from reel_db.documents import limits
 from reel_db.documents.mentions import spans_of
 from reel_db.identity import document_id
@@ -13,10 +11,8 @@ from reel_db.identity import document_id
 UNTYPED = "Entity"  # these formats need a type; no ontology serves this one by name, so it tries them all
 NO_LINK = "-1"
 INPUT_ID = "input_id"  # where the id that the input held goes, when a link takes its place
-LOOKAHEAD = 200  # documents: enough to meet a link of every type that is being linked
+NOTES = ("status", "about", "match", "xrefs")
 _BREAKS = re.compile(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
-
-Types = set[str | None]
 
 
 def one_line(text: str) -> str:
@@ -24,27 +20,39 @@ def one_line(text: str) -> str:
     return _BREAKS.sub(" ", text)
 
 
-def with_linked_types(documents: Iterable[Document]) -> Iterator[tuple[Document, Types]]:
-    """Each document, with the mention types that are seen to get links."""
-    documents = iter(documents)
-    ahead = list(islice(documents, LOOKAHEAD))
-    types = {mention.type for document in ahead for mention in document.mentions if mention.links}
-    for document in chain(ahead, documents):
-        types.update(mention.type for mention in document.mentions if mention.links)
-        yield document, types
-
-
-def is_decided(mention: Mention, linked: Types) -> bool:
+def is_answered(mention: Mention) -> bool:
     """Whether our answer, even "no link", takes the place of the input's id.
 
     A gene keeps its id when diseases are linked. An unlinked disease must not, or a scorer would count its gold id
     as our answer.
     """
-    return mention.curated or mention.type in linked
+    return mention.attempted or mention.curated or bool(mention.links or mention.about)
+
+
+def notes(mention: Mention) -> dict[str, list[str]]:
+    """What an answer says besides its concepts, by the names in `NOTES`. A match is left out where all are exact."""
+    matches = [link.match for link in mention.links]
+    said = (
+        [mention.status] if mention.status else [],
+        [link.id for link in mention.about],
+        matches if any(match != "exact" for match in matches) else [],
+        [xref for link in mention.links for xref in link.xrefs],
+    )
+    return {name: values for name, values in zip(NOTES, said, strict=True) if values}
+
+
+def input_relations(document: Document) -> list[Relation]:
+    """None after `annotate`, where a reader would take them for extracted ones."""
+    return [] if document.annotated else document.relations
 
 
 def link_ids(mention: Mention) -> str:
     return "|".join([link.id for link in mention.links]) or NO_LINK
+
+
+def local_prefix(link: Link) -> str:
+    """A prefix for a lab's own ids, in the formats that need one."""
+    return re.sub(r"\W", "_", f"local_{link.ontology}", flags=re.ASCII).rstrip("_")
 
 
 def gold_text(mention: Mention) -> str:

@@ -1,10 +1,11 @@
 """What all formats say of a mention: where it lies, and which concepts it names."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import islice, product
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from itertools import accumulate, islice, product
 from typing import TypeVar
 
 from reel_db import identity
@@ -17,6 +18,8 @@ T = TypeVar("T")
 NO_CONCEPT = frozenset({"", "-", "-1", "MESH:-1", "None"})  # BC5CDR's and PubTator's spellings
 MAX_PARTS = 30  # of a relation's end; a list of genes has a dozen, and the pairs grow as the square
 _ID_SEPARATORS = re.compile(r"[|+,;]")
+_TYPED = re.compile(r"\s*[A-Za-z]+\|(?![A-Za-z]+(\||$))")
+_COUNTED_IN = {"utf-8": 1, "utf-16-le": 2}  # what other tools count offsets in, and the bytes of each unit
 
 curie = lru_cache(maxsize=2**16)(identity.curie)  # a corpus repeats a few thousand ids
 
@@ -27,6 +30,13 @@ def gold_ids(identifiers: Iterable[str]) -> tuple[str, ...]:
 
 def split_ids(joined: str) -> tuple[str, ...]:
     return gold_ids(_ID_SEPARATORS.split(joined))
+
+
+def relation_end(cell: str) -> tuple[str, ...]:
+    """The ids of a relation's end. PubTator 3 puts a type before them, and has pipes within a variant's id."""
+    if typed := _TYPED.match(cell):
+        cell = cell[typed.end() :]
+    return (cell.strip(),) if cell.startswith("tmVar:") else split_ids(cell)
 
 
 def relations_between(sources: Iterable[str], targets: Iterable[str], type: str) -> list[Relation]:
@@ -81,6 +91,32 @@ def misplaced(document: Document) -> Iterator[Mention]:
                 continue
             if start < 0 or covered(text, spans_of(mention), 2 * len(words) + 1).split() != words.split():
                 yield mention
+
+
+def in_characters(text: str, placed: Sequence[tuple[str, Span]]) -> Callable[[int], int] | None:
+    """How to turn offsets into characters, if more of the words lie at their spans when these count other units."""
+    if text.isascii():
+        return None
+    best, found = (
+        sum(start >= 0 and end - start == len(w) and text.startswith(w, start) for w, (start, end) in placed),
+        None,
+    )
+    for encoding, width in _COUNTED_IN.items() if best < len(placed) else ():
+        data = text.encode(encoding)
+        spans = ((words.encode(encoding), start * width, end * width) for words, (start, end) in placed)
+        fits = sum(start >= 0 and end - start == len(w) and data.startswith(w, start) for w, start, end in spans)
+        if fits > best:
+            best = fits
+            found = partial(bisect_right, list(accumulate(len(c.encode(encoding)) // width for c in text)))
+    return found
+
+
+def recount(document: Document) -> None:
+    """Put the mentions' offsets in characters, where the file counts bytes or UTF-16 units."""
+    placed = [(m.text, spans[0]) for m in document.mentions if len(spans := spans_of(m)) == 1]
+    if convert := in_characters(document.text, placed):
+        for mention in document.mentions:
+            place(mention, [(convert(start), convert(end)) for start, end in spans_of(mention)])
 
 
 def pair(mentions: Sequence[Mention], read: Iterable[tuple[Mention, T]]) -> list[T | None]:

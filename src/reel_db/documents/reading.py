@@ -13,8 +13,8 @@ import msgspec
 from reel_db import files
 from reel_db.data import Document, Mention
 from reel_db.documents import json_input, limits, recognition, registry
-from reel_db.documents.mentions import covered, misplaced, spans_of
-from reel_db.documents.source import Original, Record, Source
+from reel_db.documents.mentions import covered, misplaced, recount, spans_of
+from reel_db.documents.source import ColumnChoice, Original, Record, Source
 from reel_db.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -56,7 +56,9 @@ class _Run:
             self.release()
             self.read += 1
             self.mentions += len(document.mentions)
-            for mention in misplaced(document):
+            if wrong := any(misplaced(document)):
+                recount(document)
+            for mention in misplaced(document) if wrong else ():
                 self.misplaced += 1
                 if self.misplaced <= MAX_WARNINGS:
                     _warn_misplaced(document, mention, name, line)
@@ -103,24 +105,27 @@ def _warn_misplaced(document: Document, mention: Mention, name: str, line: int) 
 def read_documents(
     paths: Iterable[Path],
     format: str | None = None,
-    column: str | None = None,
+    column: ColumnChoice = None,
     on_error: Callable[[InputError], None] | None = None,
     raw_text: bool = False,
     advance: Callable[[float], None] | None = None,
+    sheet: str | None = None,
 ) -> Iterator[Document]:
     """Stream the documents of files, folders and `files.STDIN`.
 
-    `column` names a table's column of mentions. With `raw_text`, a text file in no other format is one document's
-    text, not a list of mentions. A bad document, or a bad file among several, goes to `on_error` and the rest are read.
-    It raises instead if there is no `on_error`, or if no document at all can be read. `advance` is told each further
-    fraction of the files' bytes that has been read.
+    `column` names a table's columns of mentions, and `sheet` a workbook's sheet. With `raw_text`, a text file in no
+    other format is one document's text, not a list of mentions.
+
+    A bad document, or a bad file among several, goes to `on_error` and the rest are read. It raises instead if there
+    is no `on_error`, or if no document at all can be read. `advance` is told each further fraction
+    of the files' bytes that has been read.
     """
     if format := format and registry.canonical(format):
         registry.find(format, "reader")
     run = _Run(on_error)
-    found = recognition.find_files(paths, format)
+    found = recognition.find_files(paths, format, raw_text)
     sizes = {path: path.stat().st_size for path in found if path != files.STDIN and path.is_file()}  # pipes have none
-    open_source = partial(Source, format=format, column=column, raw_text=raw_text)
+    open_source = partial(Source, format=format, column=column, raw_text=raw_text, sheet=sheet)
     total = sum(sizes.values()) or 1
     for path, in_folder in found.items():
         name, origin = "stdin" if path == files.STDIN else str(path), str(path.resolve()) if path in sizes else ""

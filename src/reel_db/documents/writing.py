@@ -24,6 +24,7 @@ def write_documents(documents: Iterable[Document], path: Path | None, format: st
 
     Whatever is wrong with `path` or `format` is refused before the first document is pulled.
     """
+    documents = (document for document in documents if not document.deleted)
     path = None if path == files.STDIN else path
     formats = [registry.canonical(format)] if format else _formats_for(path)
     registry.find(formats[0], "writer")
@@ -95,9 +96,13 @@ def _write_files(documents: Iterable[Document], path: Path, formats: list[str]) 
         raise InputError(f"The {formats[0]} format is written to a folder, and {path} is a file: name a folder.")
     folder = path.parent if single else path
     origins: set[Path] = set()
+    mode = 0o777  # of the file that the latest document came from: its copy is no more open to others
 
     def noted(document: Document) -> Document:
-        if getattr(document.original, "format", "") == "brat" and document.origin and not single:
+        nonlocal mode
+        came_in = getattr(document.original, "format", "") if document.origin else ""
+        mode = Path(document.origin).stat().st_mode | 0o700 if came_in in ("brat", "bionlp") else 0o777
+        if came_in == "brat" and not single:
             origins.add(Path(document.origin).parent)
         return document
 
@@ -108,7 +113,9 @@ def _write_files(documents: Iterable[Document], path: Path, formats: list[str]) 
             if single and number:
                 raise InputError(f"{path} can hold only one document: name a folder instead.")
             for ending, content in contents.items():
-                (scratch / f"{path.stem if single else stem}{ending}").write_bytes(content.encode())
+                file = scratch / f"{path.stem if single else stem}{ending}"
+                file.touch(mode & 0o666)
+                file.write_bytes(content.encode())
         for settings in (origin / name for origin in sorted(origins) for name in _BRAT_SETTINGS):
             if settings.is_file() and not (folder / settings.name).exists():
                 shutil.copyfile(settings, scratch / settings.name)
@@ -126,4 +133,4 @@ def _move(scratch: Path, folder: Path) -> None:
         if foreign and not other.read_bytes().endswith(file.read_bytes()):  # it may start with a byte order mark
             raise InputError(f"{other} holds another text: remove it, or write to another folder.")
     for file in written:
-        file.replace(folder / file.name)
+        files.take_place(file, folder / file.name)

@@ -77,7 +77,7 @@ class Gold:
         """Refuse a corpus on which any figure would mislead."""
         known = [found for found in self._accepted.values() if found]
         if not any(mention.gold for mention in self._mentions):
-            raise InputError("No mention has a gold id: give an annotated corpus.")
+            raise InputError("No mention has a gold id, and reel-db's own links are none: give an annotated corpus.")
         if not known:
             raise InputError(
                 f"No gold id of the corpus is in {', '.join(self.indexes)}, for a type served there: "
