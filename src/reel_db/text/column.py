@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from reel_db.arrays import Ints
 
@@ -20,13 +20,13 @@ class StringColumn:
         self.distinct = list(number)
         self._known: dict[object, NDArray[Any]] = {}
 
-    def each(self, function: Callable[[str], object], dtype: type = bool) -> NDArray[Any]:
+    def each(self, function: Callable[[str], object], dtype: DTypeLike = bool) -> NDArray[Any]:
         """The function's value at each place. It is worked out once, however many stages ask."""
         if (function, dtype) not in self._known:
             self._known[function, dtype] = np.fromiter(map(function, self.distinct), dtype, len(self.distinct))
         return self._known[function, dtype][self.numbers]
 
-    def at(self, places: Ints, function: Callable[[str], object], dtype: type = bool) -> NDArray[Any]:
+    def at(self, places: Ints, function: Callable[[str], object], dtype: DTypeLike = bool) -> NDArray[Any]:
         """The function's value at some places only."""
         numbers = self.numbers[places]
         used = np.flatnonzero(np.bincount(numbers))

@@ -1,0 +1,140 @@
+"""Sentences as strings of codes, one for each word, phrase or punctuation mark, on which scopes are found."""
+
+import re
+from functools import cache
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from reel_db.arrays import Bools, Ints
+from reel_db.text.normalise import plain
+from reel_db.text.tokens import Spans, Text, places_in
+
+# The codes that word_classes.txt does not list: a mention's word, any other word, and a participle after a hyphen.
+MENTION, WORD, ATTACHED = "mwc"
+PASSED_OVER, STOP = "_."
+CUES = "NOEnBGZULlQFKR"
+
+_CLASS = re.compile(r"^(\S) = .*\n((?:.+\n)+)", re.MULTILINE)
+# The marks that matter, and their codes. Of several in one gap, a bracket is kept, and the first of the others.
+_MARKS = ((re.compile(r"[;•*]|\.\s|—|--"), "."), (re.compile(r"[:=]|\s-\s"), ":"), (re.compile(","), ","))
+_MORE_MARKS = {"/": "|", "&": "&", "?": "?"}
+_GAP_CODES = 2
+_PARTICIPLE = re.compile(r"...(?<!e)ed$")
+_NO_ADVERB = ("aly", "yly", "ily", "ply", "bly")  # anomaly, syndactyly, family
+
+
+class _Phrases(NamedTuple):
+    numbers: dict[str, int]  # of the words, from 1
+    keys: Ints  # in order: each phrase's word numbers, as the digits of one number
+    codes: Ints
+    cue_words: frozenset[str]  # each cue has one of these
+    longest: int
+
+
+class Coded(NamedTuple):
+    codes: str
+    places: Ints  # of each word's code
+
+
+def may_be_cue(word: str) -> bool:
+    return plain(word).lower() in _phrases().cue_words
+
+
+def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
+    """`words` are whole sentences of the text. A mention's words are never cues: "migraine without aura"."""
+    gaps = text.gaps.at(words, _gap_codes, np.dtype(f"S{_GAP_CODES}")).view(np.uint8).reshape(-1, _GAP_CODES)
+    starts = text.sentence_starts[words]
+    codes = _word_codes(text, words, in_mention, apart=starts | (gaps[:, 0] > 0) & (gaps[:, 0] != ord("|")))
+    gaps[(codes == 0) | in_mention & np.roll(in_mention, 1) & np.isin(gaps[:, 0], list(b"|:"))] = 0
+    gaps[starts & (gaps != ord("?")).all(axis=1)] = 0
+    codes[codes == ord(PASSED_OVER)] = 0
+    slots = np.column_stack([starts * np.uint8(ord(STOP)), gaps, codes]).ravel()
+    places = np.cumsum(slots > 0)[_GAP_CODES + 1 :: _GAP_CODES + 2] - 1
+    return Coded(slots[slots > 0].tobytes().decode() + STOP, places)
+
+
+def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> Ints:
+    """A phrase's code stands at its first word, and 0 at its others."""
+    phrases = _phrases()
+    numbers = np.where(in_mention, 0, text.words.at(words, _number, int))
+    codes = np.where(in_mention, ord(MENTION), text.words.at(words, _code, np.uint8)).astype(np.uint8)
+    follows = np.append(np.where(apart, 0, numbers), 0)
+    first = np.flatnonzero(numbers)
+    keys, found, found_codes = numbers[first], [], []
+    for extra in range(1, phrases.longest):
+        going = follows[first + extra] > 0
+        first = first[going]
+        keys = keys[going] * (len(phrases.numbers) + 1) + follows[first + extra]
+        place = places_in(phrases.keys, keys)
+        found.append(Spans(first, first + extra).take(place >= 0))
+        found_codes.append(phrases.codes[place[place >= 0]])
+    spans = Spans.join(found)
+    rows = spans.disjoint(np.lexsort((-spans.sizes, spans.first)))
+    spans = spans.take(rows)
+    codes[spans.highest(np.ones_like(rows), len(words)) > 0] = 0
+    codes[spans.first] = np.concatenate(found_codes)[rows]
+
+    hyphenated = text.gaps.at(words, "-".__eq__) & ~in_mention & (codes > 0)
+    codes[hyphenated & (codes == ord("G"))] = ord("Z")
+    codes[hyphenated & text.words.at(words, _is_attachable)] = ord(ATTACHED)
+    # Among words in lower case, "NO" is nitric oxide and "FH" a disease.
+    capitals = np.flatnonzero(np.isin(codes, list(b"OUs")) & text.words.at(words, {"NO", "RO", "I"}.__contains__))
+    codes[capitals[~text.words.at(words[capitals] + 1, _is_shouted)]] = ord(WORD)
+    return codes
+
+
+def _is_attachable(word: str) -> bool:
+    return bool(_PARTICIPLE.search(word.lower())) or word.lower() in ("dependent", "resistant", "sensitive", "like")
+
+
+def _is_shouted(word: str) -> bool:
+    return word.isupper() and len(word) > 1
+
+
+def _number(word: str) -> int:
+    return _phrases().numbers.get(plain(word).lower(), 0)
+
+
+def _code(word: str) -> int:
+    word = plain(word).lower()
+    if word in _listed():
+        return ord(_listed()[word])
+    if word.endswith("ly") and not word.endswith(_NO_ADVERB):
+        return ord(PASSED_OVER)
+    return ord("d" if _PARTICIPLE.search(word) else WORD)
+
+
+def _gap_codes(gap: str) -> bytes:
+    mark = next((code for pattern, code in _MARKS if pattern.search(gap)), "") or _MORE_MARKS.get(gap.strip(), "")
+    closing, opening = ")" * (")" in gap or "]" in gap), "(" * ("(" in gap or "[" in gap)
+    return (closing + mark + opening)[:_GAP_CODES].encode()
+
+
+@cache
+def _listed() -> dict[str, str]:
+    """Each word's or phrase's code."""
+    return {
+        " ".join(words): code
+        for code, listed in _CLASS.findall(Path(__file__).with_suffix(".txt").read_text("utf-8"))
+        for phrase in listed.split(",")
+        for words in product(*(choices.split("/") for choices in phrase.split()))
+    }
+
+
+@cache
+def _phrases() -> _Phrases:
+    listed = {tuple(phrase.split()): code for phrase, code in _listed().items()}
+    numbers = {word: n for n, word in enumerate(sorted({word for phrase in listed for word in phrase}), 1)}
+    keyed = sorted(
+        (sum(numbers[word] * (len(numbers) + 1) ** n for n, word in enumerate(reversed(phrase))), ord(code))
+        for phrase, code in listed.items()
+    )
+    keys, codes = np.array(keyed).T
+    cues = [phrase for phrase, code in listed.items() if code in CUES]
+    # A phrase is sought by a word that is a cue by itself, or else by its longest, which tends to be its rarest.
+    alone = {phrase[0] for phrase in cues if len(phrase) == 1}
+    others = {max(phrase, key=len) for phrase in cues if alone.isdisjoint(phrase)}
+    return _Phrases(numbers, keys, codes, frozenset(alone | others), max(map(len, listed)))
