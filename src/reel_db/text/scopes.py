@@ -59,7 +59,7 @@ def _listed(codes: str, start: int, subject: bool = False, tests: bool = False) 
         scope.append((describing.end() if describing else at, end))
         if _EMPTY_HEAD.search(codes, at, end) and codes[end] in "pfi":
             break
-        if through := _THROUGH.match(codes, end) or tests and _THROUGH_TEST.match(codes, end):
+        if through := _THROUGH.match(codes, end) or (tests and _THROUGH_TEST.match(codes, end)):
             at, connector = through.end(), ""
         elif joined := _CONNECTOR.match(codes, _end(_TAIL, codes, end)):
             at, connector = joined.end(), joined[0]
@@ -166,7 +166,7 @@ def _possible(codes: str, cue: int) -> Scope:
         scope = _doubted(codes, cue)
         listed = next((n for n, (_, end) in enumerate(scope, 1) if codes[end] in ",&"), len(scope))
         return scope[:listed]  # an adjective does not reach the next item: "possible gout, asthma"
-    ends_clause = codes[cue + 1] in ".,)&" or codes[cue - 1] == "x" and codes[cue + 1] == "p"
+    ends_clause = codes[cue + 1] in ".,)&" or (codes[cue - 1] == "x" and codes[cue + 1] == "p")
     return _subject(codes, cue) if codes[cue] == "L" and ends_clause else []
 
 
