@@ -40,21 +40,27 @@ def afresh(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -
         return pool.submit(function, *arguments, **keywords).result()
 
 
-def command(*arguments: object) -> Cost:
-    """Run `reel-db` as a user would, whole process."""
-    began, peak = time.perf_counter(), 0
+@contextmanager
+def started(*arguments: object, may_fail: bool = False) -> Iterator[psutil.Popen]:
+    """Start `reel-db` as a user would. The caller waits for it, and a failure then ends the benchmark."""
     with tempfile.TemporaryFile() as messages:
         line = [sys.executable, "-m", "reel_db", *map(str, arguments)]
         process = psutil.Popen(line, stdout=subprocess.DEVNULL, stderr=messages)
+        yield process
+        if process.returncode and not may_fail:
+            messages.seek(0)
+            raise SystemExit(messages.read().decode())
+
+
+def command(*arguments: object) -> Cost:
+    """The time and memory of a whole process."""
+    began, peak = time.perf_counter(), 0
+    with started(*arguments) as process:
         while process.poll() is None:
             peak = max(peak, process.memory_info().rss)
             # A short command is watched closely, so that its end is not noticed late.
             time.sleep(min(SAMPLE_SECONDS, (time.perf_counter() - began) / 100))
-        seconds = time.perf_counter() - began
-        if process.returncode:
-            messages.seek(0)
-            raise SystemExit(messages.read().decode())
-    return Cost(seconds, peak / 1e6)
+        return Cost(time.perf_counter() - began, peak / 1e6)
 
 
 @contextmanager
