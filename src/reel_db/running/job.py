@@ -17,6 +17,7 @@ from reel_db.learning.model_file import ModelVersion
 from reel_db.linker import selection
 from reel_db.linker.pipeline import Linker
 from reel_db.options import LinkOptions
+from reel_db.text import status
 from reel_db.text.tokens import Text
 
 if TYPE_CHECKING:
@@ -112,6 +113,7 @@ class Job:
                 for names, part in _by_ontologies(documents).items():
                     linker = self._linker_for(names) if names else self.linker
                     linker.link(part, options.min_score, options.candidates)
+        status.mark(documents, text)
         if settings.annotate and options.relations:
             self._extractor.extract(documents, text)
         for document in documents:
