@@ -49,3 +49,25 @@ def test_it_stores_only_when_asked_and_works_in_worker_processes(clean_neo4j):
         assert db.document_summaries() == []
         pipeline(write=True)(TEXTS[0])
         assert [(summary.opening, summary.linked) for summary in db.document_summaries()] == [(TEXTS[0], 2)]
+
+
+def test_a_blank_pipeline_finds_mentions_in_batches(monkeypatch):
+    nlp, calls, annotate_all = spacy.blank("en"), [], ReelDB.annotate_all
+    nlp.add_pipe("reel_db", config={"ontology_file": str(MINI), "finder": "dictionary", "relations": False})
+    monkeypatch.setattr(
+        ReelDB, "annotate_all", lambda db, batch, **o: calls.append(len(batch)) or annotate_all(db, batch, **o)
+    )
+    docs = list(nlp.pipe([*TEXTS, "There was no liver failure."], batch_size=3))
+    assert (ids(docs[:3]), calls) == ([["MINI:5", "MINI:22"], [], ["MINI:7"]], [3, 1])
+    assert [(ent.text, ent._.status) for ent in docs[3].ents] == [("liver failure", "negated")]
+    assert list(docs[0].spans["reel_db"]) == list(docs[0].ents)
+
+
+def test_finding_can_be_added_to_another_components_entities():
+    nlp = pipeline(ontology_file=str(MINI), find=True, finder="dictionary")
+    assert [(ent.text, ent.kb_id_) for ent in nlp("Paris has caffeine.").ents] == [
+        ("Paris", ""),
+        ("caffeine", "MINI:10"),
+    ]
+    with pytest.raises(Exception, match="min_scor"):
+        pipeline(min_scor=1)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from reel_db.data import Document, Mention, RelationSet
 from reel_db.evaluation import leaks
@@ -12,7 +12,6 @@ from reel_db.evaluation.links import LinkScores, score_links
 from reel_db.evaluation.mistakes import Mistake
 from reel_db.evaluation.spans import SpanScores, check_offsets, score_spans
 from reel_db.options import LinkOptions
-from reel_db.running.job import Job
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +19,18 @@ log = logging.getLogger(__name__)
 CANDIDATES = 50
 _WITHOUT_RELATIONS = frozenset({"string", "ppr-ic", "contes"})
 _EXAMPLE_IDS = 3
+
+
+class Evaluated(Protocol):
+    """A linker, as `running` builds it from a set of options."""
+
+    @property
+    def recipe(self) -> Any:
+        """Its `method`, `ontologies` and `models`."""
+
+    @property
+    def backend(self) -> Any:
+        """Gives the `index` of each ontology."""
 
 
 @dataclass
@@ -49,11 +60,13 @@ def evaluate(
     options: LinkOptions,
     annotate: bool,
     run: Callable[..., Iterable[Document]],
-    job_for: Callable[[LinkOptions], Job],
+    job_for: Callable[[LinkOptions], Evaluated],
     relation_sets: Sequence[RelationSet],
 ) -> Evaluation:
     """`run` is `link_all` or, with `annotate`, `annotate_all`. With no `methods`, the default one is scored."""
-    options = replace(options, write=False, candidates=0 if annotate else options.candidates or CANDIDATES)
+    options = replace(
+        options, write=False, relations=False, candidates=0 if annotate else options.candidates or CANDIDATES
+    )
     jobs = [job_for(replace(options, method=name)) for name in methods] or [job_for(options)]
     job, names = jobs[0], [job.recipe.method for job in jobs]
     gold = Gold(documents, [job.backend.index(info) for info in job.recipe.ontologies])
