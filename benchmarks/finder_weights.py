@@ -1,57 +1,54 @@
-"""Rebuild the finder's shipped weights from the training splits. The judges need the linker's weights to be final."""
+"""Rebuild the finder's shipped weights from the training splits. They do not depend on the linker's."""
 
 import argparse
 import re
 from collections import Counter
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 import reel_db
 from benchmarks import datasets
-from reel_db.arrays import Floats, distinct
-from reel_db.data import Document
-from reel_db.finder import annotator, english, fitting, weights
-from reel_db.finder.annotator import Annotator
-from reel_db.finder.judge import judge_features
-from reel_db.finder.variants import Variants
+from reel_db.arrays import distinct
+from reel_db.data import Concept, Document, Ontology, OntologyInfo, Synonym
+from reel_db.finder import english, fitting, weights
+from reel_db.finder.names import Names
 from reel_db.finder.word_features import TaggerInput
 from reel_db.finder.wording import Wording, count_habits
 from reel_db.index import hierarchy, routing
-from reel_db.index.concepts import Index, Indexes
-from reel_db.learning.features import Features, joined
-from reel_db.learning.network import Network
-from reel_db.learning.optimiser import Schedule, new_network
-from reel_db.learning.targets import BinaryTargets
-from reel_db.text.tokens import Spans, Text
+from reel_db.index.concepts import NAME_KINDS, Index
+from reel_db.text.tokens import Text
 
 
 class Source(NamedTuple):
-    """A training split, as one ontology sees it."""
+    """A training split, with its ontology or with one branch of it as an ontology of its own."""
 
     name: str
     weight: float = 1.0
-    seen_by: str = ""  # another set, whose ontology takes the place of this one's own
+    branch: str = ""
 
 
+# The general tagger must serve ontologies that are narrow, small, and not about diseases or chemicals.
+_MEDIC_BRANCHES = ("Neoplasms", "Cardiovascular Diseases", "Signs and Symptoms", "Congenital Abnormalities")
+_HABITAT_BRANCHES = ("part of living organism", "living organism", "food")
 SOURCES = {
     "disease": [Source("cdr-disease"), Source("ncbi"), Source("biored-disease")],
     "chemical": [Source("cdr-chemical"), Source("biored-chemical"), Source("nlm-chem"), Source("craft")],
     "habitat": [Source("bb2016"), Source("bb2019-habitat"), Source("bb2019-phenotype")],
     weights.GENERAL: [
-        Source("cdr-disease"),
-        Source("ncbi"),
-        Source("cdr-chemical", 0.5),
-        Source("bb2016", 2),
-        Source("bb2019-habitat", 2),
-        Source("bb2019-phenotype", 2),
+        *(Source(name, 0.5) for name in ("cdr-disease", "ncbi", "biored-disease")),
+        *(Source(name, 1, branch) for name in ("cdr-disease", "ncbi") for branch in _MEDIC_BRANCHES),
+        *(Source(name, 2) for name in ("bb2016", "bb2019-habitat", "bb2019-phenotype")),
+        *(Source("bb2019-habitat", 2, branch) for branch in _HABITAT_BRANCHES),
+        Source("cdr-chemical", 0.5, "Hydrocarbons"),
+        Source("craft", 1, "lipid"),
     ],
 }
 # The kinds whose mentions are often a name in other words. The others' corpora are large enough to teach the words.
 WITH_VARIANTS = ("habitat", weights.GENERAL)
-JUDGE_UNITS, JUDGE_SCHEDULE = 16, Schedule(epochs=20, rate=0.01, decay=2e-3, batch=256, min_steps=600)
 # An everyday word is in this many of the training documents, where it is seldom a mention.
 MIN_DOCUMENTS = 4
 
@@ -87,85 +84,54 @@ def write_words() -> None:
 
 
 @cache
-def _session(path: str) -> reel_db.ReelDB:
-    return reel_db.connect(ontology_file=path)
+def _whole(path: Path) -> Index:
+    with reel_db.connect(ontology_file=path) as db:
+        return db.indexes()[0]
 
 
-def _branch(name: str, index: Index) -> list[str]:
-    return index.ids.take(np.array(routing.type_heads(index, datasets.SETS[name].type), int))
+@cache
+def _branch(whole: Index, label: str) -> Index:
+    """One branch, as an ontology of its own."""
+    inside = hierarchy.branch(whole, np.array([whole.labels.all().index(label)]))
+    concepts = {n: Concept(whole.ids[n], whole.labels[n]) for n in np.flatnonzero(inside).tolist()}
+    for name in np.flatnonzero(inside[whole.name_concept] & (whole.name_kind > 0)).tolist():
+        concepts[whole.name_concept[name]].synonyms += (Synonym(whole.names[name], NAME_KINDS[whole.name_kind[name]]),)
+    for n, concept in concepts.items():
+        concept.parents = tuple(whole.ids.take(whole.parents.take(np.array([n]))[1]))
+    ontology = Ontology(label, list(concepts.values()))
+    return Index(OntologyInfo(label, "", (), len(concepts), ""), lambda _, build: build(), lambda: ontology)
 
 
-def _annotator(source: Source) -> Annotator:
-    [index] = _session(str(datasets.vocabulary(source.seen_by or source.name))).indexes()
-    heads = index.numbers(_branch(source.name, index))
-    return Annotator(Indexes([index]), {}, {index: hierarchy.branch(index, heads) if len(heads) else None})
+@cache
+def _wording(name: str) -> Wording:
+    return Wording(Text([document.text for document in _splits()[name]]), weights.habits())
 
 
 def marked_text(source: Source, kind: str) -> fitting.MarkedText:
-    documents, [finder] = _splits()[source.name], _annotator(source).finders
-    text = Text([document.text for document in documents])
-    variants = Variants(finder.index) if kind in WITH_VARIANTS else None
-    given = TaggerInput.of(Wording(text, weights.habits()), finder.names, variants)
-    return fitting.MarkedText(given, fitting.gold_spans(documents, text), source.weight)
+    index, documents = _whole(datasets.vocabulary(source.name)), _splits()[source.name]
+    if source.branch:
+        resolved = index.resolve(i for document in documents for m in document.mentions for i in m.gold or ())
+        whole, index = index, _branch(index, source.branch)
+        served = {i for i, numbers in resolved.items() if index.resolve(whole.ids.take(np.array(numbers)))}
+        documents = [replace(d, mentions=[m for m in d.mentions if served & {*(m.gold or ())}]) for d in documents]
+    heads = routing.type_heads(index, datasets.SETS[source.name].type)
+    names, wording = Names(index, hierarchy.branch(index, np.array(heads)) if heads else None), _wording(source.name)
+    given = TaggerInput.of(wording, names, kind in WITH_VARIANTS)
+    return fitting.MarkedText(given, fitting.gold_spans(documents, wording.text), source.weight)
 
 
-def judged_examples(
-    source: Source, corpus: fitting.MarkedText, spans: Spans, logits: Floats
-) -> tuple[Features, BinaryTargets]:
-    """What the judge sees of each linked span, and whether the span and the link are both right."""
-    finding, marked = _annotator(source), _splits()[source.name]
-    [finder], text = finding.finders, corpus.given.text
-    db = _session(str(datasets.vocabulary(source.name)))
-
-    def link(documents: Sequence[Document], floor: float | None) -> None:
-        answers = db.link_all(documents, min_score=floor, branch=_branch(source.name, finder.index))
-        for document, answer in zip(documents, answers, strict=True):
-            for mention, linked in zip(document.mentions, answer.mentions, strict=True):
-                mention.links = linked.links
-
-    documents = [Document(text=document.text) for document in marked]
-    claimed = [finder.claims(corpus.given, spans, logits)]
-    [(claims, mentions)] = finding.linked(documents, text, claimed, link, annotator.MIN_SCORE)
-    resolved = finder.index.resolve(i for document in marked for m in document.mentions for i in m.gold or ())
-    gold: dict[tuple[int, int | None, int | None], set[str]] = {}
-    for n, document in enumerate(marked):
-        for m in document.mentions:
-            ids = (finder.index.ids[number] for i in m.gold or () for number in resolved.get(i, ()))
-            gold.setdefault((n, m.start, m.end), set()).update(ids)
-    wanted = [gold.get((n, m.start, m.end)) for n, m in zip(text.document[claims.spans.first], mentions, strict=True)]
-    right = np.array([m.links[0].id in (ids or ()) for m, ids in zip(mentions, wanted, strict=True)])
-    # A mention whose concept the vocabulary lacks is left out, as it is in scoring.
-    weight = fitting.span_weights(corpus, claims.spans, counting=True) * np.array([ids != set() for ids in wanted])
-    return judge_features(corpus.given.wording, claims, mentions), BinaryTargets(right[:, None], weight)
-
-
-def fit_judge(examples: Sequence[tuple[Features, BinaryTargets]]) -> Network:
-    features, targets = zip(*examples, strict=True)
-    labels, weight = (np.concatenate(parts) for parts in zip(*((t.labels, t.weight) for t in targets), strict=True))
-    return new_network(joined(features), BinaryTargets(labels, weight), JUDGE_UNITS, JUDGE_SCHEDULE)
-
-
-def rebuild(kind: str) -> list[tuple[Features, BinaryTargets]]:
-    """Write the kind's tagger. Returns the examples for its judge, each scored as if its document were new."""
-    corpora = [marked_text(source, kind) for source in SOURCES[kind]]
-    counting = kind != weights.GENERAL
-    tagger, found = fitting.fit(corpora, counting=counting)
+def rebuild(kind: str) -> None:
+    corpora, counting = [marked_text(source, kind) for source in SOURCES[kind]], kind != weights.GENERAL
+    tagger, _ = fitting.fit(corpora, counting=counting)
     documents = distinct(np.concatenate([fitting.document_keys(corpus.given.text) for corpus in corpora]))
     weights.write(kind, tagger.pack("tagger") | {"documents": documents if counting else documents[:0]})
-    return [
-        judged_examples(source, corpus, *scored)
-        for source, corpus, scored in zip(SOURCES[kind], corpora, found, strict=True)
-        if not source.seen_by
-    ]
+    print(f"Fitted the {kind} tagger.", flush=True)
 
 
 def main() -> None:
     write_words()
-    judges = {}
     for kind in SOURCES:
-        judges |= fit_judge(rebuild(kind)).pack(kind)
-        print(f"Fitted the {kind} finder.", flush=True)
-    weights.write("judges", judges)
+        rebuild(kind)
 
 
 if __name__ == "__main__":

@@ -2,28 +2,24 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import compress
 
 import numpy as np
 
 from reel_db.arrays import Bools, Floats, Ints
 from reel_db.data import Document, Mention, Span
 from reel_db.finder import weights
-from reel_db.finder.finder import ACCEPTED, Claims, Finder
-from reel_db.finder.judge import judge_features
+from reel_db.finder.finder import MIN_BELIEF, Claims, Finder
+from reel_db.finder.linked import LinkedClaims, wanted_anywhere
+from reel_db.finder.word_features import TaggerInput
 from reel_db.finder.wording import Wording
 from reel_db.index.concepts import Index, Indexes
 from reel_db.learning.model import Model
-from reel_db.learning.network import sigmoid
 from reel_db.text.tokens import Spans, Text
 
 # Links the documents' mentions, down to that score or else to the method's own threshold.
 LinkFunction = Callable[[Sequence[Document], float | None], None]
 
-# F1 is highest when every mention with a probability over half of F1 is taken.
-MIN_BELIEF = 0.4
-# A link that is more likely wrong than this allows is never given, however sure the span.
-MIN_SCORE = 0.3
+_TIE_BREAK = 0.01
 
 _BRACKET = re.compile(r"[()\[\]]")
 # Signs that a name may start with, and that hold no word: "(-)-carvone".
@@ -40,67 +36,66 @@ class Annotator:
         calibrated: bool = True,
     ) -> None:
         """`calibrated` says that a link's score is the probability of its being right, which then helps to judge."""
-        self.finders = [Finder(index, allowed.get(index), model_of.get(index)) for index in indexes.each]
+        self._finders = [Finder(index, allowed.get(index), model_of.get(index)) for index in indexes.each]
         self._calibrated = calibrated
 
     def annotate(self, documents: Sequence[Document], text: Text, link: LinkFunction, finder: str = "trained") -> None:
         """Replace each document's mentions with the linked ones in its text, in order. `text` is the documents'."""
         wording, literal = Wording(text, weights.habits()), finder == "dictionary"
-        claims = [each.literal(wording) if literal else each.tagged(wording) for each in self.finders]
         judged = self._calibrated and not literal
-        linked = self.linked(documents, text, claims, link, MIN_SCORE if judged else None)
-        spans, beliefs, mentions = [], [], []
-        for each, (kept, found) in zip(self.finders, linked, strict=True):
-            belief = _beliefs(each, wording, kept, found) if judged and found else sigmoid(kept.logits)
-            rows = np.flatnonzero(belief > MIN_BELIEF)
-            if not literal and not each.tagger.nests:
-                rows = kept.spans.disjoint(rows[np.argsort(-belief[rows], kind="stable")])
-            spans.append(kept.spans.take(rows))
-            beliefs.append(belief[rows] if not literal else np.array([found[r].links[0].score for r in rows.tolist()]))
-            mentions += [found[row] for row in rows.tolist()]
-        source = np.repeat(np.arange(len(spans)), [len(part.first) for part in spans])
-        nests = np.array([not literal and each.tagger.nests for each in self.finders], bool)
+        inputs = [each.read(wording, literal) for each in self._finders]
+        claims = [
+            each.literal(given) if literal else each.tagged(given)
+            for each, given in zip(self._finders, inputs, strict=True)
+        ]
+        linked = _linked(documents, inputs, claims, link, MIN_BELIEF if judged else None)
+        spans, beliefs, families, mentions = [], [np.empty(0)], [np.empty(0, int)], []
+        for n, (each, found) in enumerate(zip(self._finders, linked, strict=True)):
+            found = found.take(_beliefs(found, judged) > MIN_BELIEF)
+            if not literal and each.untaught:
+                found = found.take(wanted_anywhere(found))
+            elif not literal and not each.tagger.nests:
+                likeliest = found.claims.spans.disjoint(np.argsort(-_beliefs(found, judged), kind="stable"))
+                found = found.take(np.bincount(likeliest, minlength=len(found.scores)) > 0)
+            spans.append(found.claims.spans)
+            beliefs.append(_beliefs(found, judged))
+            families.append(np.full(len(found.scores), n if not literal and each.tagger.nests else -1))
+            mentions += found.mentions
         joint = Spans.join(spans)
-        rows = _longest(text, joint, np.concatenate([[], *beliefs]), np.where(nests[source], source, -1))
+        rows = _longest(text, joint, np.concatenate(beliefs), np.concatenate(families))
         for document in documents:
             document.mentions = []
         for n, row in zip(text.document[joint.first[rows]].tolist(), rows.tolist(), strict=True):
             documents[n].mentions.append(mentions[row])
 
-    def linked(
-        self,
-        documents: Sequence[Document],
-        text: Text,
-        claims: Sequence[Claims],
-        link: LinkFunction,
-        floor: float | None,
-    ) -> list[tuple[Claims, list[Mention]]]:
-        """For each ontology: the claims that got a link, and their mentions."""
-        for document in documents:
-            document.mentions = []
-        found: list[list[Mention]] = []
-        for finder, (spans, _, _) in zip(self.finders, claims, strict=True):
-            types = finder.index.info.types
-            mention_type = types[0] if len(types) == 1 else None
-            found.append([])
-            for n, first, last in zip(*(column.tolist() for column in text.ranges(spans)), strict=True):
-                start, end = _with_signs(content := documents[n].text, first, last)
-                found[-1].append(Mention(content[start:end], None, start, end, (), mention_type))
-                documents[n].mentions.append(found[-1][-1])
-        link(documents, floor)
-        linked = []
-        for finder, claimed, mentions in zip(self.finders, claims, found, strict=True):
-            # A mention with no type is linked in every ontology, but only one of them proposed it.
-            name = finder.index.info.name
-            kept = [bool(m.links) and (m.type is not None or m.links[0].ontology == name) for m in mentions]
-            linked.append((claimed.take(np.array(kept, bool)), list(compress(mentions, kept))))
-        return linked
+
+def _linked(
+    documents: Sequence[Document],
+    inputs: Sequence[TaggerInput],
+    claims: Sequence[Claims],
+    link: LinkFunction,
+    floor: float | None,
+) -> list[LinkedClaims]:
+    """Link each ontology's claims, all at once, so that each has the others for its context."""
+    for document in documents:
+        document.mentions = []
+    found: list[list[Mention]] = [[] for _ in claims]
+    for given, (spans, _), mentions in zip(inputs, claims, found, strict=True):
+        types = given.names.index.info.types
+        mention_type = types[0] if len(types) == 1 else None
+        for n, first, last in zip(*(column.tolist() for column in given.text.ranges(spans)), strict=True):
+            start, end = _with_signs(content := documents[n].text, first, last)
+            mentions.append(mention := Mention(content[start:end], None, start, end, (), mention_type))
+            documents[n].mentions.append(mention)
+    link(documents, floor)
+    return list(map(LinkedClaims.of, inputs, claims, found))
 
 
-def _beliefs(finder: Finder, wording: Wording, claims: Claims, mentions: Sequence[Mention]) -> Floats:
-    """The probability of each mention's span and link both being right. No judge overrules a curator."""
-    logits = weights.judge(finder.kind).logits(judge_features(wording, claims, mentions))[:, 0]
-    return sigmoid(np.where(claims.logits >= ACCEPTED, ACCEPTED, logits)).round(6)
+def _beliefs(linked: LinkedClaims, judged: bool) -> Floats:
+    """The probability that each mention's span and link are both right."""
+    # A score that is no probability still decides between two ontologies that claim one span.
+    beliefs: Floats = linked.claims.probabilities * (linked.scores if judged else 1 + linked.scores * _TIE_BREAK)
+    return beliefs.round(6)
 
 
 def _longest(text: Text, spans: Spans, beliefs: Floats, family: Ints) -> Ints:

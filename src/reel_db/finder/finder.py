@@ -5,96 +5,88 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, distinct
-from reel_db.finder import guards, stored, weights
+from reel_db.arrays import Bools, Floats, Ints, distinct
+from reel_db.finder import guards, stored, variants, weights
 from reel_db.finder.names import MIN_HEADED, ListedPhrases, Names, Verdict
 from reel_db.finder.span_features import SPAN_KEYS, span_keys
 from reel_db.finder.tagger import Tagger
-from reel_db.finder.variants import Variants
 from reel_db.finder.word_features import TaggerInput
 from reel_db.finder.wording import Wording
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.text.tokens import Spans
 
-# The logit of 12%. A less likely span is seldom believed whatever its link, and linking it takes time.
-WORTH_LINKING = -2.0
-# The logits of a name that is taken at its word, and of a phrase that a model accepts.
-LITERAL, ACCEPTED = 2.0, 8.0
+# F1 is highest when every mention with a probability over half of F1 is taken.
+MIN_BELIEF = 0.35
 
 
 class Claims(NamedTuple):
+    """Spans that may be mentions."""
+
     spans: Spans  # in order; they may overlap
-    logits: Floats
-    named: Bools  # whether each is one of the ontology's names, or short for one
+    probabilities: Floats  # 1 for a span that is listed, and so not left to a tagger
 
-    def take(self, rows: Bools) -> "Claims":
-        return Claims(self.spans.take(rows), self.logits[rows], self.named[rows])
+    def take(self, rows: Bools | Ints) -> "Claims":
+        return Claims(self.spans.take(rows), self.probabilities[rows])
 
-    def raised(self, spans: Spans, logit: float) -> "Claims":
-        """With those spans too, each at least that likely."""
+    def listing(self, spans: Spans) -> "Claims":
+        if not len(spans.first):
+            return self
         joint = Spans.of(distinct(Spans.join([self.spans, spans]).codes))
-        logits = self.spans.values_at(joint, self.logits, -np.inf)
-        added = np.isin(joint.codes, spans.codes)
-        logits[added] = np.maximum(logits[added], logit)
-        return Claims(joint, logits, added | (self.spans.values_at(joint, self.named, 0) > 0))
-
-
-_NONE = Claims(Spans.join([]), np.empty(0), np.empty(0, bool))
+        probabilities = np.ones(len(joint.first))
+        probabilities[joint.among(self.spans)] = self.probabilities
+        return Claims(joint, np.where(np.isin(joint.codes, spans.codes), 1, probabilities))
 
 
 class Finder:
     def __init__(self, index: Index, allowed: Bools | None, model: Model | None) -> None:
         self.index, self.kind = index, weights.kind_of(index)
-        self._model, self._allowed = model, allowed
         self.names = Names(index, allowed)
+        self._trained = stored.read_tagger(model)
         self._accepted = ListedPhrases(stored.read_phrases(model, "accepted"))
         self._rejected = ListedPhrases(stored.read_phrases(model, "rejected"))
-
-    @cached_property
-    def _trained(self) -> Tagger | None:
-        return stored.read_tagger(self._model)
+        # No corpus has shown what counts as a mention of this ontology.
+        self.untaught = self.kind == weights.GENERAL and not self._trained
 
     @cached_property
     def tagger(self) -> Tagger:
         return self._trained or weights.tagger(self.kind)
 
-    def read(self, wording: Wording) -> TaggerInput:
-        return TaggerInput.of(wording, self.names, Variants(self.index) if self.tagger.reads_variants else None)
+    def read(self, wording: Wording, literal: bool = False) -> TaggerInput:
+        return TaggerInput.of(wording, self.names, not literal and self.tagger.reads_variants)
 
-    def literal(self, wording: Wording) -> Claims:
+    def literal(self, given: TaggerInput) -> Claims:
         """Every name, as far as ordinary English allows."""
-        names = wording.short_forms.with_short_forms(self.names.find(wording.text).mentions)
-        return self._guarded(wording, _NONE.raised(names, LITERAL))
+        nothing = Claims(Spans.join([]), np.empty(0))
+        return self._guarded(given.wording, nothing.listing(_names(given)))
 
-    def tagged(self, wording: Wording) -> Claims:
-        given = self.read(wording)
-        return self.claims(given, *self.tagger.find(given))
-
-    def claims(self, given: TaggerInput, spans: Spans, logits: Floats) -> Claims:
-        """What is worth linking, of the spans that a tagger scored."""
-        wording, hits = given.wording, given.hits
-        claims = Claims(spans, logits, wording.short_forms.written_out(spans).among(hits.mentions))
+    def tagged(self, given: TaggerInput) -> Claims:
+        """The spans that are likely enough to be believed, if the linker is sure of them."""
+        claims = Claims(*self.tagger.find(given))
+        claims = claims.take(claims.probabilities > MIN_BELIEF)
         if not self._trained and len(self.index) < MIN_HEADED:
             # Whoever lists a few concepts wants them all, however common their names.
-            claims = claims.raised(wording.short_forms.with_short_forms(hits.mentions), LITERAL)
-        genes = guards.gene_symbols(wording, claims.spans) & (self.kind in ("disease", "chemical"))
-        # "ATP signalling" is about a chemical still, which the counts know.
-        typed = span_keys(given, claims.spans.take(genes))[:, [SPAN_KEYS.index("typed")]]
-        genes[genes] = self.tagger.span_counts.evidence(typed)[:, 0, 1] <= 0
-        return self._guarded(wording, claims.take((claims.logits > WORTH_LINKING) & ~genes))
+            claims = claims.listing(_names(given))
+        if self.kind in ("disease", "chemical"):
+            genes = guards.gene_symbols(given.wording, claims.spans)
+            # "ATP signalling" is about a chemical still, which the counts know.
+            typed = span_keys(given, claims.spans.take(genes))[:, [SPAN_KEYS.index("typed")]]
+            genes[genes] = self.tagger.span_counts.evidence(typed)[:, 0, 1] <= 0
+            claims = claims.take(~genes)
+        return self._guarded(given.wording, claims)
 
     def _guarded(self, wording: Wording, claims: Claims) -> Claims:
         text, short_forms = wording.text, wording.short_forms
-        rejected = short_forms.with_short_forms(self._rejected.find(text, least=Verdict.WORD))
-        accepted = short_forms.with_short_forms(self._accepted.find(text, least=Verdict.SHORT))
-        first, last = claims.spans
-        # The parts of a rejected phrase go with it, or its head word would come back in its place.
-        kept = rejected.highest(rejected.last, len(text))[first] < last
-        # An accepted phrase yields only to a span that holds all of it.
-        kept &= accepted.highest(accepted.last, len(text))[last] <= last
-        kept &= accepted.highest(len(text) - accepted.first, len(text))[first] <= len(text) - first
-        claims = claims.take(kept).raised(accepted, ACCEPTED)
+        if self._accepted or self._rejected:
+            rejected = short_forms.with_short_forms(self._rejected.find(text, least=Verdict.WORD))
+            accepted = short_forms.with_short_forms(self._accepted.find(text, least=Verdict.SHORT))
+            first, last = claims.spans
+            # The parts of a rejected phrase go with it, or its head word would come back in its place.
+            kept = rejected.highest(rejected.last, len(text))[first] < last
+            # An accepted phrase yields only to a span that holds all of it.
+            kept &= accepted.highest(accepted.last, len(text))[last] <= last
+            kept &= accepted.highest(len(text) - accepted.first, len(text))[first] <= len(text) - first
+            claims = claims.take(kept).listing(accepted)
         spans = claims.spans
         return claims.take(
             ~(guards.denied(text, spans) | guards.fragments(text, spans) | guards.ends_in_article(wording, spans))
@@ -104,4 +96,8 @@ class Finder:
 def prepare(index: Index) -> None:
     """Build all that finding needs of an ontology, so that the first `annotate` does not have to."""
     if Finder(index, None, None).tagger.reads_variants:
-        Variants(index)
+        variants.prepare(index)
+
+
+def _names(given: TaggerInput) -> Spans:
+    return given.wording.short_forms.with_short_forms(given.hits.mentions)

@@ -39,6 +39,9 @@ DECAY = 3e-4  # the least pull of the weights towards 0, or towards where they s
 PRIOR = 10  # over the number of rows, the pull in a small corpus
 # What a user's document counts for, beside one that the shipped weights were fitted on.
 USER_VOTES = 2
+# A corpus marks only part of what its ontology names, and a user of another ontology may want any part. So for the
+# general tagger, a name or a variant that was left unmarked counts for less than any other span.
+UNMARKED_NAME, UNMARKED_VARIANT = 0.2, 0.2
 # A corpus nests its mentions if this share of them lie within another. Below it they are slips of the pen.
 MIN_NESTED = 0.05
 # A document is known by this many of its first words, since corpora that share it differ in small ways.
@@ -169,8 +172,12 @@ def span_weights(corpus: MarkedText, spans: Spans, counting: bool) -> Floats:
     _, phrase, repeats = np.unique(corpus.given.text.local_keys(spans), return_inverse=True, return_counts=True)
     weights: Floats = corpus.weight * repeats[phrase] ** -0.5
     if not counting:
-        # Whether a name within a longer mention is marked too is one corpus's habit, and no lesson for the others.
-        weights[spans.among(corpus.given.hits.mentions) & _inside(spans, corpus.gold) & ~spans.among(corpus.gold)] = 0
+        meant = corpus.given.wording.short_forms.written_out(spans)
+        named, unmarked = meant.among(corpus.given.hits.mentions), ~spans.among(corpus.gold)
+        varied = meant.among(corpus.given.variants.spans) if corpus.given.variants else named
+        weights[unmarked] *= np.select([named, varied], [UNMARKED_NAME, UNMARKED_VARIANT], 1)[unmarked]
+        # Whether a name within a longer mention is marked too is one corpus's habit, which says nothing of others.
+        weights[(named | varied) & unmarked & _inside(spans, corpus.gold)] = 0
     return weights
 
 

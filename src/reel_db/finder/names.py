@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ MAX_SYMBOL = 3
 MAX_ACRONYM = 6
 # An ontology of this many concepts has mere headings at its top: "role", "group". A smaller one may mean them.
 MIN_HEADED = 1_000
+# A top branch with this share of the concepts is what the ontology is about.
+MAIN_SHARE = 0.85
 # A longer word is a synonym on purpose: "antibiotic".
 MAX_ACCIDENT = 8
 # A concept, and enough of its ancestors to tell a protein from a drug.
@@ -62,6 +65,7 @@ class Hits(NamedTuple):
 
 class Names:
     def __init__(self, index: Index, allowed: Bools | None) -> None:
+        self.index = index
         self._arrays = prepare(index)
         self._allowed = allowed
         self._dictionary = Dictionary(self._arrays)
@@ -80,6 +84,19 @@ class Names:
         usage = np.log1p(self._arrays["usage"][places] * (places > -1)[:, None], dtype=np.float32)
         usage[0] = 0  # the edge is in every name
         return Hits(spans.take(best), verdicts[best], concepts[best], joined, usage, text.words.numbers)
+
+    @cached_property
+    def qualifiers(self) -> Bools:
+        """The concepts beside the one branch that is nearly all of the ontology, as HPO's "severe" is.
+
+        There are none if a branch was asked for.
+        """
+        top = hierarchy.top_concepts(self.index)
+        top = top[np.diff(self.index.parents.offsets)[top] > 0]
+        main = top[(len(self.index) + 1) ** -self._information[top] >= MAIN_SHARE]
+        if self._allowed is not None or not len(main):
+            return np.zeros(len(self.index), bool)
+        return ~hierarchy.branch(self.index, main)
 
     def breadth(self, concepts: Ints) -> Floats:
         """0 for a leaf or for no concept (-1), and near 1 for a root."""
@@ -105,6 +122,9 @@ class ListedPhrases:
     def __init__(self, phrases: Sequence[str]) -> None:
         self._arrays = _pack(Text(phrases), np.zeros(len(phrases), np.int8), np.full(len(phrases), _TRUSTED))
         self._dictionary = Dictionary(self._arrays) if phrases else None
+
+    def __bool__(self) -> bool:
+        return self._dictionary is not None
 
     def find(self, text: Text, least: Verdict) -> Spans:
         if not self._dictionary:

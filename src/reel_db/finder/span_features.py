@@ -99,16 +99,18 @@ def _naming(given: TaggerInput, spans: Spans, meant: Spans) -> Features:
 def _variation(given: TaggerInput, spans: Spans, meant: Spans) -> Features:
     if not given.variants:
         return {}
-    variants, found = given.variants
+    found = given.variants
     covering = found.spans.highest(found.spans.sizes, len(given.text))
     ending = group_max(found.spans.last, found.spans.sizes, len(given.text))
     return {
         "variant.meant": meant.among(found.spans),
         "variant.coordinated": meant.among(found.coordinated),
-        "variant.lacks_one_word": variants.lack_one_word(found, meant),
+        "variant.lacks_one_word": found.lack_one_word(meant),
         "variant.covers_first": covering[spans.first] > spans.sizes,
         "variant.covers_last": covering[spans.last] > spans.sizes,
         "variant.at_end": np.minimum(ending[meant.last] / meant.sizes, 2),
+        "variant.headship": found.headship[meant.last],
+        "variant.next_headship": found.headship[spans.last + 1] * ~given.text.breaks[spans.last + 1],
         "variant.unknown_words": np.minimum(meant.total(~found.known & (found.roots > 0)), 3),
     }
 

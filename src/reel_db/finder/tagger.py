@@ -18,7 +18,7 @@ from reel_db.finder.word_features import (
     word_features,
 )
 from reel_db.learning.features import Features
-from reel_db.learning.network import Network
+from reel_db.learning.network import Network, sigmoid
 from reel_db.text.tokens import Spans
 
 # A word is scored if its odds of being in a mention are about 5% or more, or a neighbour's are. Two in three are not.
@@ -61,13 +61,13 @@ class Tagger(NamedTuple):
         return "variant.meant" in self.span_network.features
 
     def find(self, given: TaggerInput) -> tuple[Spans, Floats]:
-        """Spans in order, which may overlap, and the logit of each being a mention."""
+        """Spans in order, which may overlap, and the probability that each is a mention."""
         words = WordEvidence(self.word_counts.evidence(given.wording.keys), key_rows(given))
         places = scored_words(given, words if len(self.word_counts.keys) else None)
         logits = word_logits(given, self.word_network, word_features(given, words, places), places)
         spans = candidates(given, logits)
         features = span_features(given, spans, logits, words, self.span_counts.evidence(span_keys(given, spans)))
-        return spans, _logits(self.span_network, features)[:, 0]
+        return spans, sigmoid(_logits(self.span_network, features)[:, 0].astype(float))
 
 
 def scored_words(given: TaggerInput, words: WordEvidence | None) -> Ints:
@@ -75,7 +75,7 @@ def scored_words(given: TaggerInput, words: WordEvidence | None) -> Ints:
     if words:
         likely = words.odds(INSIDE) > WORTH_SCORING
     else:
-        likely = given.variants[1].known & ~given.wording.function_words if given.variants else ~given.text.is_edge
+        likely = given.variants.known & ~given.wording.function_words if given.variants else ~given.text.is_edge
     named = _named(given)
     likely[spread(named.first, named.sizes)[1]] = True
     likely &= ~given.text.is_edge
@@ -100,7 +100,7 @@ def candidates(given: TaggerInput, logits: Floats) -> Spans:
 
 
 def _named(given: TaggerInput) -> Spans:
-    loose = given.variants[1][:2] if given.variants else ()
+    loose = (given.variants.spans, given.variants.coordinated) if given.variants else ()
     return Spans.join([given.hits.mentions, given.wording.short_forms.short, *loose])
 
 

@@ -2,116 +2,168 @@
 
 import re
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, Ints, best_rows, distinct, hashes, run_starts, spread
+from reel_db.arrays import (
+    Arrays,
+    Bools,
+    Floats,
+    Ints,
+    Lists,
+    best_rows,
+    distinct,
+    hashes,
+    run_starts,
+    spread,
+)
 from reel_db.finder import english
 from reel_db.finder.names import searched_names
 from reel_db.index.concepts import Index
+from reel_db.text.short_forms import ShortForms
 from reel_db.text.tokens import Keys, Spans, Text, chained, places_in
 
 # Of a variant, with its function words.
 MAX_WORDS = 8
+# A shorter word is a symbol, from which nothing is derived and for which no other stands.
+MIN_LETTERS = 4
 # Two words mean the same if they are all that differs between two names of this many concepts,
 MIN_SWAPS = 3
 # and of this share of the concepts that use the rarer word.
 MIN_SWAP_SHARE = 0.2
-# A word that ends this share of the names only says what the ontology is about, as "cell" does. Texts add and drop it.
+# A word that heads this share of the names only says what the ontology is about, as "cell" does. Texts add it.
 MIN_TOPIC_SHARE = 0.3
 # The words that one side of an "and" may have to itself.
 MAX_CONJUNCT = 2
 
 _SUFFIX = re.compile(
-    r"(?<=...)(?:ation|ical|ity|ism|ous|ive|ing|ian|al|ar|ic|ed|um|us|is|on|ul|[aeioy]|(?<![aeiou])l)$"
+    r"(?<=...)(?:ation|ical|ity|ism|ous|ive|ing|ian|al|ar|ic|ed|um|us|is|on|ul|[aeioy]|l(?<![aeiou]l))$"
 )
 _LAST_SOUND = re.compile(r"s?t$")  # "necrotic" and "necrosis", "hypoplastic" and "hypoplasia"
 _CONJUNCTIONS = frozenset({"and", "or"})
+_PREPOSITIONS = frozenset({"of", "in", "to", "on", "with", "from", "by", "for"})
 
 
-class VariantHits(NamedTuple):
+class Variants(NamedTuple):
+    """One ontology's, in one text."""
+
     spans: Spans  # in order, each with all the roots of a name and no others
-    coordinated: Spans  # in order, each such a run once one side of its "and" is left out: "palmar and plantar pits"
-    roots: Keys  # of each word of the text; 0 for a function word
+    coordinated: Spans  # in order, each a name with either side of its "and": "palmar and plantar pits"
+    roots: Keys  # of each word of the text; 0 for a linking word
     known: Bools  # whether some name has each word's root
+    headship: Floats  # the share of the names with each word's root that it is the head of
+    arrays: Arrays
 
+    @staticmethod
+    def find(index: Index, text: Text) -> "Variants":
+        arrays, numbers = prepare(index), text.words.numbers
+        derived = _roots(text)
+        place = places_in(arrays["roots"], derived)
+        roots = np.where(place < 0, derived, arrays["meanings"][place])[numbers]
+        known, headship = ((place >= 0) & (derived > 0))[numbers], (arrays["headship"][place] * (place >= 0))[numbers]
+        # A short form has the roots of its long form: "ES cells".
+        short, long = ShortForms.of(text)
+        rows = (short.sizes == 1) & (long.total(~known & (roots > 0)) == 0)
+        roots[short.first[rows]], known[short.first[rows]] = long.take(rows).total(roots), True
+        headship[short.last] = headship[long.last]
 
-class Variants:
-    def __init__(self, index: Index) -> None:
-        self._arrays = index.part("finder-variants-2", _build)
-
-    def find(self, text: Text) -> VariantHits:
-        own_roots = _roots(text)
-        place = places_in(self._arrays["roots"], own_roots)
-        roots = np.where(place < 0, own_roots, np.append(self._arrays["meanings"], np.uint64(0))[place])
-        roots, known = roots[text.words.numbers], ((place >= 0) & (roots > 0))[text.words.numbers]
-        first = np.flatnonzero(known)
-        stops = np.flatnonzero(~known & (roots > 0) | text.is_edge | text.breaks)
-        reach = stops[np.searchsorted(stops, first, "right")] - first
-        owner, last = spread(first, np.minimum(reach, MAX_WORDS))
-        runs = Spans(first[owner], last).take(known[last])
-        runs = runs.take(text.is_whole(runs))
+        runs = _runs(text, known, roots)
         bags = runs.total(roots)
-        coordinated = self._coordinated(text, runs, bags, roots)
-        return VariantHits(runs.take(self._are_names(bags)), runs.take(coordinated), roots, known)
+        # One word alone says too little for a synonym of it to be trusted.
+        alone = places_in(arrays["alone"], derived) >= 0
+        named = np.where(runs.sizes == 1, alone[numbers[runs.first]], places_in(arrays["bags"], bags) >= 0)
+        coordinated = _coordinated(text, runs, bags, roots, arrays["bags"])
+        return Variants(runs.take(named), runs.take(coordinated), roots, known, headship, arrays)
 
-    def lack_one_word(self, hits: VariantHits, spans: Spans) -> Bools:
+    def lack_one_word(self, spans: Spans) -> Bools:
         """Whether a name has each span's roots and one more."""
-        return places_in(self._arrays["shortened"], spans.total(hits.roots)) >= 0
+        return places_in(self.arrays["shortened"], spans.total(self.roots)) >= 0
 
-    def _are_names(self, bags: Keys) -> Bools:
-        return places_in(self._arrays["bags"], bags) >= 0
+    def have_head(self, spans: Spans, concepts: Ints) -> Bools:
+        """Whether each span has the head word of some name of its concept, or a word that means the same."""
+        row, head = Lists(self.arrays, "heads").take(concepts)
+        owner, place = spread(spans.first, spans.sizes)
+        said = distinct(chained(self.roots[place], owner.astype(np.uint64)))
+        found = places_in(said, chained(self.arrays["meanings"][head], row.astype(np.uint64))) >= 0
+        return np.bincount(row, found, len(concepts)) > 0
 
-    def _coordinated(self, text: Text, runs: Spans, bags: Keys, roots: Keys) -> Bools:
-        joins = text.words.each(_CONJUNCTIONS.__contains__)
-        rows = np.flatnonzero(runs.total(joins) == 1)
-        places = np.flatnonzero(joins)
-        join, (first, last) = places[np.searchsorted(places, runs.first[rows])], runs.take(rows)
-        found = np.zeros(len(bags), bool)
-        for size in range(1, MAX_CONJUNCT + 1):
-            # The side that is left out ends the run, and what the two sides share stands at the other end.
-            without_left = bags[rows] - Spans(first, join).total(roots)
-            without_right = bags[rows] - Spans(join, last).total(roots)
-            found[rows] |= (join - first == size) & (last - join > size) & self._are_names(without_left)
-            found[rows] |= (last - join == size) & (join - first > size) & self._are_names(without_right)
-        return found
+
+def prepare(index: Index) -> Arrays:
+    return index.part("finder-variants-4", _build)
 
 
 @lru_cache(1 << 16)
 def root(stem: str) -> str:
     """What a word shares with those derived from it: "neuron" and "neuronal", "muscle" and "muscular"."""
-    while (shorter := _SUFFIX.sub("", stem)) != stem:
+    while (shorter := _SUFFIX.sub("", stem)) != stem and len(shorter) >= MIN_LETTERS:
         stem = shorter
-    return _LAST_SOUND.sub("s", stem) if len(stem) > 4 else stem
+    return _LAST_SOUND.sub("s", stem) if len(stem) > MIN_LETTERS else stem
 
 
 def _roots(text: Text) -> Keys:
     """The key of each distinct word's root, or 0 for a word that a name may gain or lose."""
-    keys: Keys = hashes(map(root, text.stems)) * ~np.fromiter(
-        map(english.LINKING_WORDS.__contains__, text.words.distinct), bool
-    )
+    keys = hashes(map(root, text.stems))
+    keys[np.fromiter(map(english.LINKING_WORDS.__contains__, text.stems), bool)] = 0
     keys[0] = 0  # the edge
     return keys
+
+
+def _runs(text: Text, known: Bools, roots: Keys) -> Spans:
+    """The spans that have only linking words and known roots, and the latter at both ends."""
+    first = np.flatnonzero(known)
+    stops = np.flatnonzero(~known & (roots > 0) | text.is_edge | text.breaks)
+    owner, last = spread(first, np.minimum(stops[np.searchsorted(stops, first, "right")] - first, MAX_WORDS))
+    runs = Spans(first[owner], last).take(known[last])
+    return runs.take(text.is_whole(runs))
+
+
+def _coordinated(text: Text, runs: Spans, bags: Keys, roots: Keys, names: Keys) -> Bools:
+    joins = text.words.each(_CONJUNCTIONS.__contains__)
+    rows, places = np.flatnonzero(runs.total(joins) == 1), np.flatnonzero(joins)
+    join = places[np.searchsorted(places, runs.first[rows])]
+    before, after = join - runs.first[rows], runs.last[rows] - join
+    found = np.zeros(len(bags), bool)
+    for left, right in product(range(1, MAX_CONJUNCT + 1), repeat=2):
+        # What the two sides share stands at one end of the run.
+        fits = (before == left) & (after > right) | (before > left) & (after == right)
+        for side in (Spans(join - left, join), Spans(join, join + right)):
+            fits[fits] = places_in(names, bags[rows[fits]] - side.take(fits).total(roots)) >= 0
+        found[rows[fits]] = True
+    return found
 
 
 def _build(index: Index) -> Arrays:
     names, kept = searched_names(index)
     vocabulary, word = np.unique(_roots(names), return_inverse=True)
-    word = word[names.words.numbers]
-    content = np.flatnonzero(~names.is_edge & (vocabulary[word] > 0))
-    name = names.document[content]
+    word, concept = word[names.words.numbers], index.name_concept[kept]
+    content = np.flatnonzero(word > 0)
+    name, head = names.document[content], heads(names, names.wholes)
     rest = names.wholes.total(vocabulary[word])[name] - vocabulary[word[content]]
-    meanings = vocabulary[_commoner_synonyms(word[content], rest, index.name_concept[kept][name], len(vocabulary))]
+    spelt = (names.words.each(str.isalpha) & (names.lengths >= MIN_LETTERS))[content]
+    meanings = vocabulary[_commoner_synonyms(word[content][spelt], rest[spelt], concept[name][spelt], len(vocabulary))]
     roots = meanings[word]
-    bags, heads = names.wholes.total(roots), roots[names.wholes.last]
-    shortened = bags[name] - roots[content]
-    head, uses = np.unique(heads, return_counts=True)
-    for topic in head[uses >= MIN_TOPIC_SHARE * len(heads)]:
-        # "Photoreceptor" stands for its cell, since other names end in it. "Muscle" does not.
-        bare = (heads == topic) & np.isin(roots[names.wholes.last - 1], head)
-        bags = np.concatenate([bags, bags[: len(heads)][heads != topic] + topic, bags[: len(heads)][bare] - topic])
-    return {"roots": vocabulary, "meanings": meanings, "bags": distinct(bags), "shortened": distinct(shortened)}
+    bags, sizes = names.wholes.total(roots), names.wholes.sizes
+    heading, uses = (np.bincount(word[places], minlength=len(vocabulary)) for places in (head, content))
+    topic = heading.argmax()
+    topical = (word[head] == topic) & (heading[topic] >= MIN_TOPIC_SHARE * len(head))
+    return {
+        "roots": vocabulary,
+        "meanings": meanings,
+        "headship": (heading / (uses + 1)).astype(np.float32),
+        "bags": distinct(np.concatenate([bags, bags[~topical & topical.any()] + meanings[topic]])),
+        "alone": distinct(vocabulary[word[head[(sizes == 1) & (names.lengths[head] > MIN_LETTERS)]]]),
+        "shortened": distinct(bags[name] - roots[content]),
+        "heads.offsets": np.searchsorted(concept, np.arange(len(index) + 1)),
+        "heads.values": word[head].astype(np.int32),
+    }
+
+
+def heads(text: Text, spans: Spans) -> Ints:
+    """Each span's last word before any preposition."""
+    stops = np.append(np.flatnonzero(text.words.each(_PREPOSITIONS.__contains__)), len(text))
+    return np.minimum(stops[np.searchsorted(stops, spans.first, "right")] - 1, spans.last)
 
 
 def _commoner_synonyms(word: Ints, rest: Keys, concept: Ints, words: int) -> Ints:

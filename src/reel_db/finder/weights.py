@@ -10,7 +10,6 @@ from reel_db.finder.counts import LabelCounts
 from reel_db.finder.tagger import Tagger
 from reel_db.index import routing
 from reel_db.index.concepts import Index
-from reel_db.learning.network import Network
 from reel_db.text.tokens import Keys
 
 FOLDER = Path(__file__).with_name("weights")
@@ -34,10 +33,6 @@ def tagger(kind: str) -> Tagger:
 def documents(kind: str) -> Keys:
     """The `document_keys` of the documents that the tagger's counts hold."""
     return read(kind)["documents"]
-
-
-def judge(kind: str) -> Network:
-    return Network.unpack(read("judges"), kind)
 
 
 def habits() -> LabelCounts:

@@ -7,7 +7,7 @@ import numpy as np
 from reel_db.arrays import Floats, Ints, group_max
 from reel_db.finder import english
 from reel_db.finder.names import Hits, Names, Verdict
-from reel_db.finder.variants import VariantHits, Variants
+from reel_db.finder.variants import Variants
 from reel_db.finder.wording import WORD_KEYS, Wording
 from reel_db.learning.features import Features
 from reel_db.text.tokens import Text
@@ -24,16 +24,18 @@ class TaggerInput(NamedTuple):
     wording: Wording
     names: Names
     hits: Hits
-    variants: tuple[Variants, VariantHits] | None
+    variants: Variants | None
 
     @property
     def text(self) -> Text:
         return self.wording.text
 
     @staticmethod
-    def of(wording: Wording, names: Names, variants: Variants | None) -> "TaggerInput":
+    def of(wording: Wording, names: Names, with_variants: bool) -> "TaggerInput":
         text = wording.text
-        return TaggerInput(wording, names, names.find(text), variants and (variants, variants.find(text)))
+        return TaggerInput(
+            wording, names, names.find(text), Variants.find(names.index, text) if with_variants else None
+        )
 
 
 class WordEvidence(NamedTuple):
@@ -71,10 +73,10 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
         "after_space": wording.spaced,
     }
     if given.variants:
-        variants, _, _, known = given.variants[1]
+        variants = given.variants.spans
         flags["starts_variant"] = group_max(variants.first, np.minimum(variants.sizes, 2), size)
         flags["ends_variant"] = group_max(variants.last, np.minimum(variants.sizes, 2), size)
-        flags["known_root"] = known
+        flags |= {"known_root": given.variants.known, "headship": given.variants.headship}
     # An edge shows nothing, or the gap before it would show in the next text.
     flags = {name: values * ~text.is_edge for name, values in flags.items()}
     features: Features = {}
