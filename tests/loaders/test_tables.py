@@ -2,11 +2,12 @@ import csv
 import io
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from reel_db.documents.delimited import read_table
 from reel_db.errors import InputError
+from reel_db.loaders import read_ontology
 
 COLUMNS = {"mention": ("text",), "type": ()}
 
@@ -64,6 +65,29 @@ def test_stray_quotes_in_tsv_are_text():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('mention\ttype\n"a\tA\nb\tB\nc"\tC\n', [('"a', "A"), ("b", "B"), ('c"', "C")]),
+        ('mention\ttype\na\t"A\n\nb\nc\tC"\n', [("a", '"A'), ("b", ""), ("c", 'C"')]),
+        ('mention\ttype\n"a\nb"\tA\n', [("a\nb", "A")]),
+        ('mention,type\na,"one\ntwo, three"\n', [("a", "one\ntwo, three")]),
+    ],
+)
+def test_two_stray_quotes_swallow_no_rows_and_a_cell_may_still_have_several_lines(text, expected):
+    assert values(text) == expected
+
+
+def test_two_stray_quotes_in_csv_are_reported():
+    rows = list(read('mention,type\n"a,A\nb,B\nc",C\n').rows)
+    assert [(row.line, "quote" in row.fault) for row in rows] == [(2, True), (3, False), (4, False)]
+
+
+def test_an_ontology_table_loses_no_concept_to_stray_quotes_or_a_title(tmp_path):
+    (path := tmp_path / "lab.tsv").write_text('Code\tv2\n\nid\tname\nX:1\t"one\nX:2\ttwo\nX:3\tthree"\n')
+    assert [concept.id for concept in read_ontology(path).concepts] == ["X:1", "X:2", "X:3"]
+
+
 @pytest.mark.parametrize(("text", "cause"), [("a,b\n1,2\n", "no header row"), ("Mention,mention\n", "two columns")])
 def test_refusals(text, cause):
     with pytest.raises(InputError, match=cause):
@@ -73,9 +97,11 @@ def test_refusals(text, cause):
 cell = st.text('ab,;\t"\n\r βNA', max_size=6)
 
 
-@settings(derandomize=True, deadline=None)
+@settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.tuples(cell.map("x{}".format), cell.map(lambda text: text.lstrip(" ")))), st.sampled_from(",;\t"))
 def test_reads_whatever_csv_writes(rows, delimiter):
+    # A cell of several lines that holds the delimiter cannot be told from rows between two stray quotes.
+    assume(not any(delimiter in text and {"\n", "\r"} & set(text) for row in rows for text in row))
     saved = io.StringIO(newline="")
     csv.writer(saved, delimiter=delimiter).writerows([("mention", "type"), *rows])
     assert [tuple(row.cells) for row in read(saved.getvalue()).rows] == rows

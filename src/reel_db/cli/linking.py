@@ -4,50 +4,124 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from reel_db.cli.options import Column, InFormat, Linking, Method, Out, OutFormat, connect, with_linking
-from reel_db.cli.output import Failures, print_links
+from reel_db.cli.options import InFormat, Linking, Out, OutFormat, connect, with_linking
+from reel_db.cli.output import Failures, confirm, counted, print_links, say
 from reel_db.data import Document
+from reel_db.errors import DecisionsAtStakeError, InputError, ReelError
 from reel_db.files import check_writable
 from reel_db.progress import progress
 
+if TYPE_CHECKING:
+    from reel_db.api import ReelDB
+
 Inputs = Annotated[list[Path], Argument(metavar="FILE...", help="Files or folders of documents; - is stdin.")]
-Candidates = Annotated[int, Option(metavar="N", help="Also list each mention's N best candidates.")]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="NAME[=ONTOLOGY,...]", help="A table's column to link, and its ontologies. Repeatable."),
+]
+SheetName = Annotated[
+    str | None, Option(metavar="NAME", help="A workbook's sheet. Default: the first with the columns.")
+]
+Yes = Annotated[bool, Option("--yes", "-y", help="Let --replace delete curators' decisions without asking.")]
+
+_WORKBOOKS = (".xlsx", ".xlsm")
+_TABLES = (*_WORKBOOKS, ".csv", ".tsv", ".tab")
+
+
+class _Problems:
+    """Reports the documents that fail, and holds back those whose replacement would delete decisions."""
+
+    def __init__(self, failed: Failures, stop_on_input: bool) -> None:
+        self._failed, self.stop_on_input = failed, stop_on_input
+        self._at_stake: list[DecisionsAtStakeError] = []
+
+    def __call__(self, error: ReelError) -> None:
+        if isinstance(error, DecisionsAtStakeError):
+            self._at_stake.append(error)
+        elif isinstance(error, InputError) and self.stop_on_input:
+            raise error
+        else:
+            self._failed(error)
+
+    def ask(self) -> None:
+        """Ask once for the whole run, and replace the documents that were held back."""
+        if not self._at_stake:
+            return
+        decisions = counted(sum(error.decisions for error in self._at_stake), "decision")
+        confirm(f"Replacing {counted(len(self._at_stake), 'stored document')} deletes {decisions} of curators")
+        for error in self._at_stake:
+            error.confirm()
+        say(f"Deleted {decisions}.")
 
 
 def _linking_command(raw_text: bool, summary: str) -> Callable[..., None]:
-    @with_linking
     def command(
         files: Inputs,
         linking: Linking,
         out: Out = None,
         format: OutFormat = None,
-        method: Method = None,
-        candidates: Candidates = 0,
         input_format: InFormat = None,
-        column: Column = None,
+        column: Columns = None,
+        sheet: SheetName = None,
+        yes: Yes = False,
     ) -> None:
         from reel_db.documents import read_documents
 
-        options = linking.options(method=method, candidates=candidates)
+        options = linking.options(discard_decisions=yes or None)
         if out and out.is_file():
             check_writable(out, linking.files())
+        to_workbook = format.lower() == "xlsx" if format else bool(out and out.suffix.lower() in _WORKBOOKS)
+        one_table = len(files) == 1 and files[0].suffix.lower() in _TABLES and not (raw_text or input_format)
+        if out and out.suffix.lower() in _WORKBOOKS and _overwrites(out, files) and not (one_table and to_workbook):
+            raise InputError(f"This output would take the place of all that {out} holds: write to another file.")
         # A bar would tear the results on a terminal, where they show the progress themselves.
         bar = nullcontext(None) if out is None and sys.stdout.isatty() else progress("Linking", 1)
-        with Failures() as failed, linking.connect() as db, bar as advance:
-            on_error = None if _overwrites(out, files) else failed
-            documents = read_documents(files, input_format, column, on_error, raw_text, advance)
-            _emit((db.annotate_all if raw_text else db.link_all)(documents, failed, **options), out, format)
+        with Failures() as failed, linking.connect() as db:
+            problems = _Problems(failed, stop_on_input=_overwrites(out, files))
+            with bar as advance:
+                if out and one_table and to_workbook:
+                    _link_workbook(db, files[0], out, column, sheet, advance, problems, options)
+                else:
+                    unreadable = None if problems.stop_on_input else problems
+                    documents = read_documents(files, input_format, column, unreadable, raw_text, advance, sheet=sheet)
+                    _emit((db.annotate_all if raw_text else db.link_all)(documents, problems, **options), out, format)
+            problems.ask()
 
     command.__doc__ = summary
-    return command
+    return with_linking(command, raw_text)
 
 
 link = _linking_command(False, "Link documents' mentions to concepts, print and store them.")
 annotate = _linking_command(True, "Find the mentions in raw text, then link them.")
+
+
+def _link_workbook(
+    db: "ReelDB",
+    table: Path,
+    out: Path,
+    columns: list[str] | None,
+    sheet: str | None,
+    advance: Callable[[float], None] | None,
+    on_error: _Problems,
+    options: dict[str, Any],
+) -> None:
+    from reel_db.sheets.linked import check_suffix
+
+    check_writable(out)
+    check_suffix(out, table.suffix)
+    linked = db.link_sheet(table, columns, sheet, advance, on_error, **options)
+    linked.save(out, "xlsx")
+    values = linked.values()
+    doubtful = [value for value in values if value.doubtful]
+    say(
+        f"Wrote {out}: {counted(sum(value.count for value in values), 'cell')} with "
+        f"{counted(len(values), 'distinct value')}, of which {sum(value.curated for value in values):,} corrected "
+        f"and {len(doubtful):,} doubtful."
+    )
 
 
 def export(

@@ -19,6 +19,7 @@ MAX_HEADING = 1_000  # characters; a survey's heading may be its whole question
 MAX_CELL = 20_000_000  # characters: a cell may hold a whole article, which csv's own limit of 131,072 would refuse
 csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
 
+_ROWS_BELOW = 10  # that show whether a row starts a table
 _SEP_LINE = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[\W_]+")
 _COMMENT = re.compile(r"#(\s|$)")
@@ -93,17 +94,17 @@ def best_header(headers: Iterable[Header], columns: Columns, required: Collectio
         if not found.keys() >= set(required):
             continue
         score = (header.solid, len(found))
-        if best is None or score > most or (score == most and _displaces(header, best)):
+        if best is None or score > most or (score == most and displaces(header, best)):
             best, most = header, score
     return best
 
 
-def _displaces(header: Header, earlier: Header) -> bool:
+def displaces(header: Header, earlier: Header) -> bool:
     """Whether a header that names as many wanted columns as an earlier one is the likelier of the two."""
     if header.line == earlier.line:
         return len(header.cells) > len(earlier.cells)
     if not header.solid:
-        return filled(header.cells) > filled(earlier.cells)
+        return header.cells[0].startswith("#") and filled(header.cells) > filled(earlier.cells)
     return header.after_gap and header.cells != earlier.cells and filled(header.cells) >= filled(earlier.cells)
 
 
@@ -117,8 +118,9 @@ def possible_headers(head: Sequence[str]) -> list[Header]:
 def as_headers(rows: Sequence[Row], delimiter: str) -> Iterator[Header]:
     widest = previous = 0
     for number, (line, cells, _) in enumerate(rows):
-        # In a single column, "Burns, Chemical" splits in two as well, but the next line does not.
-        followed = number == 0 or any(len(row.cells) > 1 for row in rows[number + 1 : number + 2])
+        # In a single column, "Burns, Chemical" splits in two as well, but most of the next lines do not.
+        below = [len(row.cells) > 1 for row in rows[number + 1 : number + 1 + _ROWS_BELOW]]
+        followed = number == 0 or (any(below) and 2 * sum(below) >= len(below))
         solid = filled(cells) > 1 and followed and not cells[0].startswith("# ")
         yield Header(line, delimiter, cells, solid, filled(cells) > widest, 0 < previous < line - 1)
         widest, previous = max(widest, filled(cells)), line + "".join(cells).count("\n")

@@ -30,7 +30,7 @@ _SPANS = re.compile(rb"""\s(?:spans|r)\s*=\s*["'][^"']*["']""")  # `spans` is an
 
 
 class Cell(NamedTuple):
-    value: Scalar
+    value: Scalar  # None clears the cell, and "" leaves it empty but formatted
     fill: str = ""  # a key of FILLS
 
 
@@ -123,7 +123,10 @@ class _RowWriter:
     def row(self, line: int, attributes: bytes, old: bytes, cells: Mapping[int, Cell], is_header: bool) -> bytes:
         number = b"%d" % line
         style = self._heading_style(old) if is_header else None
-        new = {at: self._address(at) + number + self._content(*cell, style) for at, cell in cells.items()}
+        new = {
+            at: b"" if value is None else self._address(at) + number + self._content(value, fill, style)
+            for at, (value, fill) in cells.items()
+        }
         last = _COLUMN.search(old, max(0, old.rfind(b"<%sc " % self._prefix)))
         if new and old and not (last and _position(last[1]) < min(new)):
             new, old = self._merged(old, new, number), b""

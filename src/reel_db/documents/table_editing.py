@@ -111,7 +111,7 @@ class Editor:
         changed = {name.lower(): chunks for name, chunks in changed.items()}
         with zipfile.ZipFile(saved, "w", zipfile.ZIP_DEFLATED, compresslevel=_COMPRESSION) as archive:
             for key in dict.fromkeys([*map(str.lower, source.namelist()), *changed]):
-                with archive.open(names[key], "w") as part, io.BufferedWriter(part, 2**20) as buffered:  # type: ignore[type-var]
+                with archive.open(names[key], "w") as part, io.BufferedWriter(part, 2**20) as buffered:
                     if key in changed:
                         buffered.writelines(changed[key])
                     else:

@@ -1,5 +1,6 @@
 """Any rows as a CSV, TSV or Excel file, in which text stays text."""
 
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -15,13 +16,18 @@ MEASURED_ROWS = 200
 Cells = Sequence[str | int | float | bool | None]
 
 
-def write_rows(path: Path, header: Sequence[str], rows: Iterable[Cells], sheet: str = "Results") -> None:
-    """Write a table in the format of the path's extension, whole or not at all."""
-    if path.suffix.lower() not in TABLE_SUFFIXES:
+def write_rows(
+    path: Path, header: Sequence[str], rows: Iterable[Cells], sheet: str = "Results", format: str | None = None
+) -> None:
+    """Write a table in `format`, or that of the path's extension, whole or not at all."""
+    if not (format := format or TABLE_SUFFIXES.get(path.suffix.lower())):
         raise InputError(f"The name {path} gives no table format: end it in one of {', '.join(TABLE_SUFFIXES)}.")
+    if path == files.STDIN:
+        sys.stdout.buffer.writelines(row_bytes(format, header, rows, sheet))
+        return
     files.check_writable(path)
     with files.replacing(path) as scratch, scratch.open("wb") as stream:
-        stream.writelines(row_bytes(TABLE_SUFFIXES[path.suffix.lower()], header, rows, sheet))
+        stream.writelines(row_bytes(format, header, rows, sheet))
 
 
 def row_bytes(format: str, header: Sequence[str], rows: Iterable[Cells], sheet: str = "Results") -> Iterator[bytes]:

@@ -133,7 +133,7 @@ class Workbook:
     @cached_property
     def _values(self) -> CalamineWorkbook:
         with _reading():
-            return CalamineWorkbook.from_filelike(io.BytesIO(self._content))
+            return CalamineWorkbook.from_filelike(io.BytesIO(self._content), load_merged_cells=False)
 
     @property
     def visible_sheets(self) -> list[str]:
@@ -147,8 +147,8 @@ class Workbook:
                 return sheet
         raise InputError(f"No sheet is named {name!r}: choose from {', '.join(map(repr, self.sheet_paths))}.")
 
-    def grid(self, sheet: str, rows: int | None = None) -> Grid:
-        """A sheet's cells as text, or those of its first rows. A formula gives the result that was saved with it."""
+    def grid(self, sheet: str) -> Grid:
+        """A sheet's cells as text. A formula gives the result that was saved with it."""
         xml = self.part(self.sheet_paths[sheet])
         height, width = SheetXml(xml).extent()
         if height * width > MAX_CELLS:
@@ -159,7 +159,7 @@ class Workbook:
         uncalculated = {column_number(letters.decode()) for letters in set(_NO_RESULT.findall(xml))}
         del xml
         with _reading():
-            values = self._values.get_sheet_by_name(sheet).to_python(skip_empty_area=False, nrows=rows)
+            values = self._values.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
         found = []
         for number, row in enumerate(values, 1):
             cells = [cell if type(cell) is str else _text(cell) for cell in row]

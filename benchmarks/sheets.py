@@ -1,0 +1,92 @@
+"""Linking a workbook, and loading its corrections: whole commands, at three sizes.
+
+    REEL_DB_DATA=... python -m benchmarks.sheets [--rows 1 2000 100000]
+
+Each workbook has a title and ten columns, with dates, numbers and a formula. Its diagnoses and drugs are drawn from the
+mentions of BC5CDR's development set, at their frequencies there. One cell in twenty gets a typo, so that new values
+keep coming as the sheet grows.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator
+from datetime import date, timedelta
+from pathlib import Path
+
+import openpyxl
+
+import reel_db
+from benchmarks import datasets
+from benchmarks.harness import command, print_table, scratch
+from reel_db.documents.table_files import write_rows
+
+SETS = {"diagnosis": "cdr-disease", "drug": "cdr-chemical"}
+TYPO_RATE = 0.05
+CORRECTIONS = 1_000
+
+
+def write_workbook(path: Path, rows: int) -> list[str]:
+    """Returns the distinct diagnoses."""
+    chance = random.Random(0)
+    texts = [[m.text for d in datasets.documents(name, "dev") for m in d.mentions] for name in SETS.values()]
+
+    def typed(text: str) -> str:
+        at = chance.randrange(len(text))
+        return text[:at] + chance.choice("aeinrst") + text[at + 1 :] if chance.random() < TYPO_RATE else text
+
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet("Visits")
+    sheet.append(["Clinic visits"])
+    sheet.append(["patient", "seen", "site", "age", "sex", *SETS, "mg", "daily mg", "remark"])
+    diagnoses = []
+    for line in range(3, rows + 3):
+        diagnosis, drug = (typed(chance.choice(each)) for each in texts)
+        diagnoses.append(diagnosis)
+        person = [
+            f"{line:07}",
+            date(2020, 1, 1) + timedelta(line % 2000),
+            f"Site {line % 12}",
+            line % 90,
+            "FM"[line % 2],
+        ]
+        sheet.append([*person, diagnosis, drug, line % 500, f"=H{line}*2", f"Visit {chance.randrange(10**6)}"])
+    workbook.save(path)
+    return list(dict.fromkeys(diagnoses))
+
+
+def measure(folder: Path, rows: int, medic: str, chemicals: str) -> Iterator[tuple[object, ...]]:
+    source, linked, corrections = (folder / name for name in ("visits.xlsx", "linked.xlsx", "corrections.csv"))
+    diagnoses = write_workbook(source, rows)
+    one = ("--column", f"diagnosis={medic}")
+    both = (*one, "--column", f"drug={chemicals}")
+    write_rows(corrections, ("mention", "link_id"), ((text, "Seizures") for text in diagnoses[:CORRECTIONS]))
+    jobs = {
+        "`link`, one column": ("link", source, *one, "-o", linked),
+        "`link`, two columns": ("link", source, *both, "-o", linked),
+        "`link` of that output": ("link", linked, "-o", folder / "again.xlsx"),
+        "`corrections load` of that output": ("corrections", "load", linked),
+        f"`corrections load` of a table of up to {CORRECTIONS:,}": ("corrections", "load", corrections),
+    }
+    for job, arguments in jobs.items():
+        cost = command(*arguments)
+        yield f"{rows:,}", f"{len(diagnoses):,}", job, f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--rows", type=int, nargs="+", default=[1, 2_000, 100_000])
+    sizes = parser.parse_args().rows
+    with scratch() as folder, reel_db.connect() as db:
+        for name in SETS.values():
+            db.load(datasets.vocabulary(name), name=name)
+
+        def results() -> Iterator[tuple[object, ...]]:
+            for rows in sizes:
+                yield from measure(folder, rows, *SETS.values())
+                db.remove_corrections([correction.text for correction in db.corrections()])
+
+        print_table(("Rows", "Distinct diagnoses", "Command", "Seconds", "MB"), results())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,155 @@
+"""A workbook to review in Excel: the link columns, with doubtful rows marked, and a summary of the distinct values."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+
+from reel_db.documents import table_links
+from reel_db.documents.cells import folded
+from reel_db.documents.table_cells import Cell
+from reel_db.documents.table_editing import MAX_SHEET_NAME, Edit, Editor, Heading, sheet_name
+from reel_db.documents.table_files import width
+from reel_db.documents.table_layout import Layout
+from reel_db.documents.table_output import LinkCells, OutputRow, all_headings
+from reel_db.documents.table_sheets import SUMMARY_HEADINGS, WorkbookSheet, is_summary
+from reel_db.documents.table_values import distinct_values
+from reel_db.documents.table_workbook import Workbook
+
+NEW_SHEET = "Linked"  # for rows that came from no workbook
+_MARKED = ("id", "name", "ontology", "score", "review", "runners_up")  # the cells that a doubtful row colours
+
+Values = Mapping[str, str | int]  # a row's new cells, by their column's key
+
+
+def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
+    """The workbook that all the rows came from, with their links. Other rows make a new workbook."""
+    layout = outputs[0].layout if outputs else None
+    links = LinkCells(review=True, candidates=candidates)
+    workbook = layout.sheet.workbook if layout and all(output.layout is layout for output in outputs) else None
+    editor = Editor(workbook)
+    if layout and workbook:
+        name, rows = layout.sheet.name, _own_rows(outputs, links)
+        edit = _edit(layout.header.line, all_headings(layout, (), links), len(layout.headings), rows, links)
+    else:
+        name, edit = NEW_SHEET, _new_sheet(outputs, layout, links)
+    editor.edit(name, edit)
+    summary, old = _summary_sheet(workbook, name)
+    summary_links = LinkCells(review=True, candidates=False)
+    editor.edit(summary, _summary(outputs, old, summary_links))
+    links.unloaded += summary_links.unloaded
+    links.report()
+    return editor.saved()
+
+
+def _own_rows(outputs: list[OutputRow], links: LinkCells) -> list[tuple[int, Values]]:
+    """Rows that share their mentions, and have no earlier link cells, share their new cells too."""
+    made: dict[object, Values] = {}
+    rows = []
+    for output in outputs:
+        key = tuple([id(mention) if not column.group else output.row.line for column, mention in output.mentions])
+        if key not in made:
+            made[key] = links.of(output)
+        rows.append((output.row.line, made[key]))
+    return rows
+
+
+def _new_sheet(outputs: list[OutputRow], layout: Layout | None, links: LinkCells) -> Edit:
+    above = [row for row in layout.sheet.above(layout.header) if row.cells[0][:4] != "sep="] if layout else []
+    header_line = len(above) + 1
+    rows: list[tuple[int, Values]] = [
+        (line, output.cells() | links.of(output)) for line, output in enumerate(outputs, header_line + 1)
+    ]
+    used = dict.fromkeys(key for _, row in rows for key in row)
+    edit = _edit(header_line, all_headings(layout, used, links), 0, rows, links)
+    titles = [(line, dict(enumerate(map(Cell, row.cells)))) for line, row in enumerate(above, 1)]
+    return edit._replace(rows=(row for part in (titles, edit.rows) for row in part))
+
+
+def _edit(
+    header_line: int, headings: dict[str, str], existing: int, rows: list[tuple[int, Values]], links: LinkCells
+) -> Edit:
+    """Write the rows' cells under these headings, of which the sheet has the first `existing`."""
+    positions, ours = {key: at for at, key in enumerate(headings)}, links.keys()
+    new = {
+        positions[key]: Heading(heading, width(heading, () if key.endswith("link_score") else _filled(rows, key)))
+        for key, heading in list(headings.items())[existing:]
+    }
+
+    def styled(row: Values) -> dict[int, Cell]:
+        cells = {}
+        for key, value in row.items():
+            prefix, field = ours.get(key, ("", ""))
+            fill = _fill(row, prefix) if field in _MARKED else ""
+            if value != "":
+                cells[positions[key]] = Cell(table_links.score(str(value)) if field == "score" else value, fill)
+            elif fill or field == "id":
+                cells[positions[key]] = Cell("", fill)
+            elif positions[key] < existing:
+                cells[positions[key]] = Cell(None)
+        return cells
+
+    def numbered() -> Iterator[tuple[int, dict[int, Cell]]]:
+        made: dict[int, dict[int, Cell]] = {}
+        shared = len({id(row) for _, row in rows}) < len(rows) // 2
+        for line, row in rows:
+            cells = made.get(id(row)) or styled(row)
+            if shared:
+                made[id(row)] = cells
+            yield line, cells
+
+    return Edit(header_line, new, numbered(), rows[-1][0] if rows else header_line)
+
+
+def _filled(rows: list[tuple[int, Values]], key: str) -> Iterator[str | int]:
+    return filter(None, (row.get(key) for _, row in rows))
+
+
+def _fill(row: Values, prefix: str) -> str:
+    if row.get(table_links.heading(prefix, "curated")):
+        return "curated"
+    return "doubtful" if row.get(table_links.heading(prefix, "review")) else ""
+
+
+def _summary_sheet(workbook: Workbook | None, sheet: str) -> tuple[str, WorkbookSheet | None]:
+    """The name of a sheet's summary, and the summary of an earlier run if there is one."""
+    stem = sheet_name(f"Summary of {sheet}") if workbook else "Summary"
+    taken = {name.casefold(): name for name in workbook.sheet_paths} if workbook else {}
+    # Long names may be cut to the same stem, and each needs a summary of its own.
+    rivals = [name for name in taken.values() if sheet_name(f"Summary of {name}") == stem]
+    for number in count(rivals.index(sheet) + 1 if rivals else 1):
+        name = stem if number == 1 else f"{stem[: MAX_SHEET_NAME - len(str(number)) - 1]} {number}"
+        if not (workbook and name.casefold() in taken):
+            break
+        if is_summary(old := WorkbookSheet(workbook, taken[name.casefold()])):
+            return old.name, old
+    return name, None
+
+
+def _summary(outputs: list[OutputRow], old: WorkbookSheet | None, links: LinkCells) -> Edit:
+    """An earlier summary is brought up to date row by row, since it may hold the user's notes and edits."""
+    header = old.rows[0].cells if old else list(SUMMARY_HEADINGS)
+    group = table_links.groups(header).get("", {})
+    column_at, text_at = header.index("column"), header.index("mention")
+    earlier = {(row.cells[column_at], folded(row.cells[text_at])): row for row in (old.rows[1:] if old else ())}
+    free = count(old.rows[-1].line + 1 if old else 2)
+    values = distinct_values(cell for output in outputs for cell in output.mentions)
+    rows: dict[int, Values] = {}
+    for column, mention, times, doubtful in values:
+        row = earlier.pop((column.heading, folded(mention.text)), None)
+        cells = {field: row.cells[at] for field, at in group.items()} if row else {}
+        plain = replace(column, prefix="", record=column.record if column.ontologies else "")
+        fields = links.fields(plain, mention, cells, doubtful)
+        named = {table_links.heading("", field): value for field, value in fields.items()}
+        rows[row.line if row else next(free)] = {
+            "column": column.heading,
+            "mention": mention.text,
+            "count": times,
+            **named,
+        }
+    linked = {value.column.heading for value in values}
+    rows |= {row.line: {"count": 0} for (heading, _), row in earlier.items() if heading in linked}
+    keys = {at: table_links.heading("", field) for field, at in group.items()}
+    keys |= {header.index(name): name for name in SUMMARY_HEADINGS}
+    headings = {keys.get(at, f"\0{at}"): heading for at, heading in enumerate(header)}
+    headings |= {key: key for key in links.keys() if key not in headings}  # noqa: SIM118
+    return _edit(old.rows[0].line if old else 1, headings, len(header) if old else 0, sorted(rows.items()), links)

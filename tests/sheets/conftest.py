@@ -1,0 +1,30 @@
+import pytest
+from support import MINI
+from typer.testing import CliRunner
+
+import reel_db
+from reel_db.cli import app
+
+
+@pytest.fixture(scope="session")
+def offline():
+    return reel_db.connect(ontology_file=MINI)
+
+
+@pytest.fixture
+def db(clean_neo4j):
+    with reel_db.connect() as db:
+        db.load(MINI)
+        yield db
+
+
+@pytest.fixture
+def command():
+    """Run reel-db in this process. An error that it would print is raised."""
+
+    def run(*arguments, status=0, stdin=None):
+        result = CliRunner().invoke(app, [*map(str, arguments)], input=stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
