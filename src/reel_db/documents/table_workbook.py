@@ -133,7 +133,7 @@ class Workbook:
     @cached_property
     def _values(self) -> CalamineWorkbook:
         with _reading():
-            return CalamineWorkbook.from_filelike(io.BytesIO(self._content), load_merged_cells=False)
+            return CalamineWorkbook.from_filelike(io.BytesIO(self._content))
 
     @property
     def visible_sheets(self) -> list[str]:
@@ -159,7 +159,7 @@ class Workbook:
         uncalculated = {column_number(letters.decode()) for letters in set(_NO_RESULT.findall(xml))}
         del xml
         with _reading():
-            values = self._values.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            values = self._values.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
         found = []
         for number, row in enumerate(values, 1):
             cells = [cell if type(cell) is str else _text(cell) for cell in row]
