@@ -45,6 +45,12 @@ def scopes(codes: str) -> Iterator[tuple[str, Scope]]:
             yield status, scope
 
 
+def status_of(codes: str) -> str | None:
+    """The status that the first cue among the codes gives."""
+    cue = _CUE.search(codes)
+    return _RULES[cue[0]][0] if cue else None
+
+
 def _listed(codes: str, start: int, subject: bool = False, tests: bool = False) -> Scope:
     """The list of noun phrases from `start`. If it is a `subject`, the verb after it belongs to all its items."""
     scope: Scope = []

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reel_db.arrays import Bools, Ints
 from reel_db.text.normalise import plain
@@ -17,7 +18,7 @@ MENTION, WORD, ATTACHED = "mwc"
 PASSED_OVER, STOP = "_."
 CUES = "NOEnBGZULlQFKR"
 
-_CLASS = re.compile(r"^(\S) = .*\n((?:.+\n)+)", re.MULTILINE)
+_CLASS = re.compile(r"^([^#\s]+) = .*\n((?:.+\n)+)", re.MULTILINE)
 # The marks that matter, and their codes. Of several in one gap, a bracket is kept, and the first of the others.
 _MARKS = ((re.compile(r"[;•*]|\.\s|—|--"), "."), (re.compile(r"[:=]|\s-\s"), ":"), (re.compile(","), ","))
 _MORE_MARKS = {"/": "|", "&": "&", "?": "?"}
@@ -39,6 +40,11 @@ class Coded(NamedTuple):
     places: Ints  # of each word's code
 
 
+def word_lists(path: Path) -> dict[str, str]:
+    """The lines under each heading "name = what it is" of a file."""
+    return dict(_CLASS.findall(path.read_text("utf-8")))
+
+
 def may_be_cue(word: str) -> bool:
     return plain(word).lower() in _phrases().cue_words
 
@@ -56,7 +62,7 @@ def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
     return Coded(slots[slots > 0].tobytes().decode() + STOP, places)
 
 
-def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> Ints:
+def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> NDArray[np.uint8]:
     """A phrase's code stands at its first word, and 0 at its others."""
     phrases = _phrases()
     numbers = np.where(in_mention, 0, text.words.at(words, _number, int))
@@ -80,10 +86,24 @@ def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> Int
     hyphenated = text.gaps.at(words, "-".__eq__) & ~in_mention & (codes > 0)
     codes[hyphenated & (codes == ord("G"))] = ord("Z")
     codes[hyphenated & text.words.at(words, _is_attachable)] = ord(ATTACHED)
-    # Among words in lower case, "NO" is nitric oxide and "FH" a disease.
-    capitals = np.flatnonzero(np.isin(codes, list(b"OUs")) & text.words.at(words, {"NO", "RO", "I"}.__contains__))
-    codes[capitals[~text.words.at(words[capitals] + 1, _is_shouted)]] = ord(WORD)
+    for cue, is_false in _FALSE_CUES:
+        rows = np.flatnonzero((codes == ord(cue)) & (np.append(codes[1:], 1) > 0))  # no phrase's first word
+        codes[rows[is_false(text, words[rows])]] = ord(WORD)
     return codes
+
+
+def _is_other_no(text: Text, words: Ints) -> Bools:
+    """Among words in lower case "NO" is nitric oxide, and in "Red No 40" it is a number."""
+    oxide: Bools = text.words.at(words, "NO".__eq__) & ~text.words.at(words + 1, _is_shouted)
+    return oxide | text.words.at(words + 1, lambda word: word.isdigit() and len(word) > 1)
+
+
+def _is_other_fh(text: Text, words: Ints) -> Bools:
+    """Unless it is a heading, "FH" is a disease."""
+    return text.words.at(words, "FH".__eq__) & ~text.gaps.at(words + 1, lambda gap: gap.startswith(":"))
+
+
+_FALSE_CUES = (("O", _is_other_no), ("F", _is_other_fh))
 
 
 def _is_attachable(word: str) -> bool:
@@ -118,7 +138,7 @@ def _listed() -> dict[str, str]:
     """Each word's or phrase's code."""
     return {
         " ".join(words): code
-        for code, listed in _CLASS.findall(Path(__file__).with_suffix(".txt").read_text("utf-8"))
+        for code, listed in word_lists(Path(__file__).with_suffix(".txt")).items()
         for phrase in listed.split(",")
         for words in product(*(choices.split("/") for choices in phrase.split()))
     }

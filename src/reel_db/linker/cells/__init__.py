@@ -1,0 +1,103 @@
+"""Mentions as people type them in a spreadsheet: "h/o MI; no diabetes", "aspirin 81 mg PO", "MESH:D003924".
+
+Each is cut into pieces that the linker can match, and gets the links of those that it affirms.
+"""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from reel_db.arrays import Bools
+from reel_db.data import Document, Link, Mention
+from reel_db.index.concepts import Index
+from reel_db.linker.cells.pieces import Piece
+from reel_db.linker.cells.reader import CellReader
+from reel_db.linker.pipeline import Linker
+
+log = logging.getLogger(__name__)
+
+# A mention with no offsets is sought among this many of its document's characters, which hold the longest articles.
+_MAX_SEARCHED = 200_000
+# The cells that a warning quotes.
+_QUOTED = 3
+
+_Cut = tuple[Mention, list[tuple[Piece, Mention]]]
+
+
+class Cells:
+    def __init__(self, linker: Linker, allowed: Mapping[Index, Bools | None]) -> None:
+        """`allowed` marks the concepts of each ontology that an id may stand for, where not all may."""
+        self._linker = linker
+        self._reader = CellReader(linker, allowed)
+
+    def link(self, documents: Sequence[Document], min_score: float | None = None, candidates: int = 0) -> None:
+        """As `Linker.link`, and set every mention's `about`, and the `status` that its own words give it."""
+        for document in documents:
+            for mention in document.mentions:
+                if mention.status or mention.about:  # from an earlier run
+                    mention.status, mention.about = None, []
+        in_pieces, cuts = self._cut(documents)
+        self._linker.link(in_pieces, min_score, candidates)
+        for mention, pieces in cuts:
+            _gather(mention, pieces, candidates)
+        _warn_of_lost_pieces(cuts)
+
+    def in_pieces(self, documents: Sequence[Document]) -> list[Document]:
+        """The documents with the mentions that the linker is given."""
+        return self._cut(documents)[0]
+
+    def _cut(self, documents: Sequence[Document]) -> tuple[list[Document], list[_Cut]]:
+        keys = [[(m.text, m.type, bool(m.start) or _stands_in(m, d.text)) for m in d.mentions] for d in documents]
+        pieces_of = self._reader.read({key for of_document in keys for key in of_document})
+        in_pieces, cuts = list(documents), []
+        for n, (document, of_document) in enumerate(zip(documents, keys, strict=True)):
+            if not pieces_of.keys().isdisjoint(of_document):
+                mentions = []
+                for mention, key in zip(document.mentions, of_document, strict=True):
+                    if key in pieces_of:
+                        cuts.append((mention, [(p, Mention(p.text, type=mention.type)) for p in pieces_of[key]]))
+                        mentions += [part for piece, part in cuts[-1][1] if piece.identified is None]
+                    else:
+                        mentions.append(mention)
+                in_pieces[n] = replace(document, mentions=mentions)
+        return in_pieces, cuts
+
+
+def _stands_in(mention: Mention, text: str) -> bool:
+    return len(text) > len(mention.text) and text.find(mention.text, 0, _MAX_SEARCHED) >= 0
+
+
+def _links(piece: Piece, linked: Mention) -> list[Link]:
+    links = linked.links if piece.identified is None else list(piece.identified[: len(piece.identified) == 1])
+    return [link._replace(match="broader") for link in links] if piece.narrower else links
+
+
+def _distinct(links: list[Link]) -> list[Link]:
+    first = {link[:3]: link for link in reversed(links)}
+    return [link for link in dict.fromkeys(links) if first[link[:3]] == link]
+
+
+def _gather(mention: Mention, pieces: list[tuple[Piece, Mention]], candidates: int) -> None:
+    affirmed = [(piece, part) for piece, part in pieces if not piece.status]
+    others = [(piece, part) for piece, part in pieces if piece.status]
+    mention.links = _distinct([link for pair in affirmed for link in _links(*pair)])
+    mention.about = _distinct([link for pair in others for link in _links(*pair)])
+    if others and not mention.links and (mention.about or not affirmed):
+        mention.status = next((piece for piece, part in others if _links(piece, part)), others[0][0]).status
+    listed = [link for piece, part in affirmed for link in piece.identified or part.candidates or ()]
+    listed.sort(key=lambda link: -link.score)
+    mention.candidates = _distinct(listed)[:candidates] if candidates else None
+    mention.curated = False
+
+
+def _warn_of_lost_pieces(cuts: list[_Cut]) -> None:
+    """A cell with some links looks done, so nobody would look for what it lacks."""
+    lost = dict.fromkeys(
+        f"{piece.text!r} in {mention.text!r}"
+        for mention, pieces in cuts
+        for piece, part in pieces
+        if mention.links and not piece.status and not _links(piece, part)
+    )
+    if lost:
+        more = f", and {len(lost) - _QUOTED} more" if len(lost) > _QUOTED else ""
+        log.warning("No concept was found for a part of a list: %s%s.", ", ".join(list(lost)[:_QUOTED]), more)

@@ -1,0 +1,80 @@
+"""Whether commas, slashes and "and" part several concepts ("gout, asthma") or the words of one ("anemia, severe")."""
+
+import re
+from collections.abc import Sequence
+
+from reel_db.data import Document, Link, Mention
+from reel_db.linker import composites
+from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.linker.pipeline import Linker
+from reel_db.text.known_short_forms import long_forms
+
+_SEPARATOR = re.compile(
+    r"(?:\s*(?:,(?!\d|\w['′]?[-,])|(?<!-)\n|&)\s*(?:and )?"
+    r"| (?:and/or|and|or|nor|plus|with) | / |(?<=\w[^\W\d])/(?=[^\W\d]\w))"
+    r"(?![^()]{0,60}\))| \((?=[^()]*\)$)",
+    re.IGNORECASE,
+)
+# A part that ends like this only describes the one before it, unless it is a name.
+_DESCRIBES = re.compile(r"(?:al|ic|ous|ar|ary|ive|ed|ent|oid|ile|ian|acute|severe|mild|moderate|left|right|type \w+)$")
+# A whole that scores this much for a concept that none of its parts has is that concept: "cancer, breast (female)".
+_SURE_WHOLE = 0.8
+
+
+def may_be_list(text: str) -> bool:
+    return bool(_SEPARATOR.search(text))
+
+
+def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> dict[str, Rewrite]:
+    """The parts of each text that reads better as a list than as a whole."""
+    ways = {text: _ways(text) for text in texts}
+    tried = list({way for parts in ways.values() for options in parts for way in options})
+    names = {
+        way for way, is_name in zip(tried, linker.are_names(tried, [mention_type] * len(tried)), strict=True) if is_name
+    }
+    parts_of = {text: parts for text in texts if len(parts := _parts(ways[text], names)) > 1}
+    alone = [
+        Mention(text, type=mention_type) for text in sorted({*parts_of, *(p for v in parts_of.values() for p in v)})
+    ]
+    linker.link([Document([mention]) for mention in alone])
+    links = {mention.text: mention.links for mention in alone}
+    found = {}
+    for text, parts in parts_of.items():
+        linked = [links[part] for part in parts]
+        if _is_list(links[text], linked, sum(part in names for part in parts)):
+            # Beside a single concept, the other parts most likely qualify it: "gout (left foot)".
+            found[text] = Rewrite([Piece(part, narrower=sum(map(bool, linked)) == 1) for part in parts])
+    return found
+
+
+def _ways(text: str) -> list[list[str]]:
+    """Each part, and then the ways to complete it with words of the others: "lung and kidney cancer"."""
+    parts = [part for piece in _SEPARATOR.split(text) if (part := _unbracketed(piece.strip()))]
+    completions = composites.parts(" and ".join(parts))
+    if len(completions) != len(parts):
+        return [[part] for part in parts]
+    return [[part, *sorted(ways, key=len, reverse=True)] for part, ways in zip(parts, completions, strict=True)]
+
+
+def _unbracketed(part: str) -> str:
+    return part if "(" in part else part.removesuffix(")")
+
+
+def _parts(ways: list[list[str]], names: set[str]) -> list[str]:
+    parts: list[str] = []
+    for options in ways:
+        part = options[0] if long_forms(options[0]) else next((way for way in options if way in names), options[0])
+        if part in names or not _DESCRIBES.search(part.lower()):
+            parts.append(part)
+        elif parts:
+            parts[-1] += f", {part}"
+        else:  # it describes a later word, and the linker's own splitting reads that better
+            return []
+    return parts
+
+
+def _is_list(whole: list[Link], parts: list[list[Link]], names: int) -> bool:
+    concepts = {link.id for links in parts for link in links}
+    if len(whole) == 1 and whole[0].id not in concepts and whole[0].score >= _SURE_WHOLE and names < len(parts):
+        return False
+    return len(concepts) > 1 or (len(concepts) == 1 and not whole)

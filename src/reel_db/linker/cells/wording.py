@@ -1,0 +1,120 @@
+"""The words that people type around a name, and that say nothing of which concept it is."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from reel_db.linker.cells.identifiers import may_be_id
+from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.text.known_short_forms import long_forms
+from reel_db.text.word_classes import word_lists
+
+_LEVEL = r"(?:[0-5]|i{1,3}|iv|v)[a-c]?\d?"
+_LISTED = {
+    name: rf"(?<![\w-])(?i:{'|'.join(listed.splitlines()).replace(' ; ', '|')})(?![\w-])".replace("LEVEL", _LEVEL)
+    for name, listed in word_lists(Path(__file__).with_suffix(".txt")).items()
+}
+# What stands for "nothing" in a sheet. The letters are matched as written, since Na and NO are chemicals.
+_PLACEHOLDER = re.compile(r"\W*(?:(?i:n[/.]a|n[/.]d|nan|null|nil|none|nk|tbd|unk|yes|wnl)|NA|na|[Nn]o|nd|ND)?\W*")
+_NOTHING = re.compile(rf"(?:\W*{_LISTED['nothing']})++\W*")
+_CODE = r"(?<![\w.:])[A-Z]\d\d\.\d\w*|(?<= )[(\[](?:[A-Z]\d\d|[A-Za-z]\w+:[A-Z]?\d[\w.]*)[)\]]"  # beside a name
+_FILLER = re.compile(rf"{_LISTED['filler']}|{_CODE}|[:=] ?(?i:yes|y|true|present|1)$")
+_STAGE = re.compile(_LISTED["stage"])
+_NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,3})?|\.\d{1,3})"
+_AMOUNT = r"(?:mg|mcg|[µμun]g|gm?|(?:micro|milli)?grams?|ml|iu|units?|u|[mµμun]mol|meq|(?-i:[mµμun]M)|ppm)(?![^\W\d])|%"
+_PER = rf" ?(?:/|per ) ?{_NUMBER}? ?(?:kg|mg|g|[md]?l|m2|m²|h|hr|hour|min|d|day|week|dose|actuation|puff)\b"
+_DOSE = re.compile(
+    rf"(?:(?<![\w.,-])|(?<=[a-z]{{5}}))(?:\d ?x ?)?{_NUMBER}(?: ?[-/] ?{_NUMBER})? ?(?:{_AMOUNT})(?:{_PER})*",
+    re.IGNORECASE,
+)
+_DOSING = re.compile(_LISTED["dosing"])
+_STRENGTH = re.compile(r"(?<=[^\W\d]) \d{2,4}(?:\.\d+)?$")
+# Outside brackets, which hold the semicolon of t(9;22).
+_SEPARATOR = re.compile(r"(?:[;|•]|\s\+\s|(?<=[a-z]{4})\+(?=[A-Za-z]{4}))(?![^()]{0,40}\))")
+_LEFT_OVER = re.compile(r"\([\s,;:/-]*\)|\[[\s,;:/-]*\]|(?<=[,;])\s*,")
+_SHORTHANDS = [
+    (re.compile(pattern, re.IGNORECASE), full)
+    for pattern, full in [
+        (r"\bw/o(?=\s)", "without"),
+        (r"\bw/(?=\s)", "with"),
+        (r"(?:=|= )0$|[:=] ?false$", ": no"),
+        (r" \([-−]\)(?=$|[,;])", " negative"),
+    ]
+]
+_WORD = re.compile(r"[^\s,;:()/]+")
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
+def tidied(text: str) -> str:
+    """Without the punctuation that is left where words were taken out."""
+    return (
+        " ".join(_LEFT_OVER.sub(" ", text).split()).replace(" ,", ",").strip(" ,;:/").removesuffix(" -").lstrip("-. ")
+    )
+
+
+def nothing(text: str) -> Iterator[Rewrite]:
+    """ "Healthy control" names no condition."""
+    if _NOTHING.fullmatch(text):
+        yield Rewrite([])
+
+
+def separated(text: str) -> Iterator[Rewrite]:
+    if len(parts := _SEPARATOR.split(text)) > 1:
+        yield Rewrite([Piece(part.strip()) for part in parts])
+    elif len(parts := text.replace(",", " ").split()) > 1:
+        if all(map(may_be_id, parts)):
+            yield Rewrite(list(map(Piece, parts)))
+        elif any(map(long_forms, parts)):  # "asthma COPD"
+            yield Rewrite(list(map(Piece, parts)), tuple(part for part in parts if not long_forms(part)))
+
+
+def without_shorthand(text: str) -> Iterator[Rewrite]:
+    return (Rewrite([Piece(pattern.sub(full, text))]) for pattern, full in _SHORTHANDS if pattern.search(text))
+
+
+def without_filler(text: str) -> Iterator[Rewrite]:
+    if rest := _without(_FILLER, text):
+        yield Rewrite([Piece(rest)])
+
+
+def without_stage(text: str) -> Iterator[Rewrite]:
+    if rest := _without(_STAGE, text):
+        yield Rewrite([Piece(rest, narrower=True)])
+
+
+def without_dosing(text: str) -> Iterator[Rewrite]:
+    """With no dose, a route or a form counts as one only beside a chemical's name: "oral cancer", "sour cream"."""
+    if rest := _without(_DOSE, text):
+        yield Rewrite([Piece(_without(_DOSING, rest) or rest)])
+    elif rest := _without(_STRENGTH, _without(_DOSING, text) or text) or _without(_DOSING, text):
+        yield Rewrite([Piece(rest)], (rest,), chemical=True)
+
+
+def as_a_name(text: str) -> Iterator[Rewrite]:
+    """With a well-known short form among its words written out, where that makes a name: "DM type 2"."""
+    return (Rewrite([Piece(full)], (full,), firm=True) for full, _ in _written_out(text))
+
+
+def written_out(text: str) -> Iterator[Rewrite]:
+    """The same where it makes no name, if the short form has only one sense: "metastatic NSCLC"."""
+    return (Rewrite([Piece(full)]) for full, senses in _written_out(text) if senses == 1)
+
+
+def _written_out(text: str) -> Iterator[tuple[str, int]]:
+    for word in _WORD.finditer(text) if " " in text else ():
+        # In a text of capitals, a short word is as likely an ordinary one: "ALL SITES".
+        senses = long_forms(word[0]) if not (text.isupper() and word[0] in ("ALL", "AS", "TEN", "CAP", "HIT")) else ()
+        for long in senses:
+            before, after = text[: word.start()], text[word.end() :]
+            repeats = before.endswith("(") and after.startswith(")")  # "heart attack (MI)"
+            if not repeats:
+                yield before + long + after, len(senses)
+
+
+def _without(pattern: re.Pattern[str], text: str) -> str:
+    """The text less the pattern's matches. It is empty where there is none, or no letter would be left."""
+    rest, count = pattern.subn(" ", text)
+    return tidied(rest) if count and any(map(str.isalpha, rest)) else ""
