@@ -56,7 +56,7 @@ def test_imports_run_one_way():
         for part in imported(node)
         if ORDER.index(part) > ORDER.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
     }
-    assert upwards == set()
+    assert upwards == {("data.py", "documents")}  # for Jupyter
 
 
 def test_few_modules_are_loose():

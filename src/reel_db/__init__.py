@@ -63,7 +63,6 @@ def connect(
     *,
     ontology_file: FilePath | Sequence[FilePath] = (),
     relations: FilePath | Sequence[FilePath] = (),
-    patience: float | None = None,
 ) -> "ReelDB":
     """Open the Neo4j at `uri`, else the one that NEO4J_URI names, else reel-db's own, which is started if it is down.
 
@@ -74,7 +73,6 @@ def connect(
         database: The database to use. By default it is the server's default one.
         ontology_file: Link against these files instead, with no server. Nothing is then stored.
         relations: Files of related concepts, for use with `ontology_file`.
-        patience: How many seconds a call waits for a server that has stopped answering. The default is 60.
     """
     # Imported here, so that `import reel_db` and `reel-db --help` do not load NumPy.
     from pathlib import Path
@@ -88,7 +86,4 @@ def connect(
         return ReelDB(open_backend(files))
     if files.relations:
         raise InputError("--relations goes with --ontology-file: to store relations, run `reel-db relations load`.")
-    backend = open_backend(Address(uri, username, password, database) if uri else locate())
-    if patience is not None:
-        backend.stored().connection.patience = patience
-    return ReelDB(backend)
+    return ReelDB(open_backend(Address(uri, username, password, database) if uri else locate()))

@@ -138,6 +138,12 @@ class Document:
     annotated: bool = field(default=False, compare=False)  # `annotate` found its mentions, in place of the input's
     deleted: bool = False  # a PubMed update file withdraws the paper with this id
 
+    def _repr_html_(self) -> str:
+        """The marked text, which Jupyter shows. It asks the object itself, so this one import has to run upwards."""
+        from reel_db.documents.marked_text import render
+
+        return render(self)
+
 
 PAPER_FIELDS = ("pmid", "pmcid", "doi", "title", "year", "journal")
 

@@ -57,7 +57,8 @@ class LinkMethods(Session):
         """Annotate and store many texts, in order. Nothing happens until the iterator that it returns is read.
 
         Args:
-            corpus: A file or folder, or an iterable of paths, texts, `Document`s and dicts, or a DataFrame's column.
+            corpus: A file or folder; or a list of paths, texts, `Document`s and dicts; or a DataFrame's column; or a
+                DataFrame with title and abstract columns. A lone string is always a path.
             on_error: Called with the error for each document that cannot be read or stored. The run then goes on.
         """
         return self._run(corpus, on_error, LinkOptions(**options), annotate=True)

@@ -9,10 +9,12 @@ from functools import cached_property
 from pathlib import Path
 
 import msgspec
+from xopen import xopen
 
 from reel_db import __version__, folders
 from reel_db.data import Document, Mention
-from reel_db.files import replacing
+from reel_db.errors import InputError
+from reel_db.files import read_bytes, replacing
 from reel_db.identity import digest
 from reel_db.options import DECLARED
 from reel_db.running import transport
@@ -39,8 +41,9 @@ class Journal:
             return False
         entry = self._entry(batch)
         try:
-            transport.apply_links(entry.read_bytes(), batch, self._annotate)
-        except (FileNotFoundError, msgspec.DecodeError):
+            with read_bytes(entry) as file:
+                transport.apply_links(file.read(), batch, self._annotate)
+        except (InputError, msgspec.DecodeError):
             return False
         if not self._entries:
             log.info("Resuming an interrupted run: what it linked is not linked again.")
@@ -58,8 +61,8 @@ class Journal:
             if not self._entries:
                 self._open()
             self._folder.mkdir(mode=0o700, exist_ok=True)  # another run with these options may have removed it
-            with replacing(entry, durable=False) as scratch:
-                scratch.write_bytes(transport.pack_links(batch))
+            with replacing(entry, durable=False) as scratch, xopen(scratch, "wb", 1, 0, format="gz") as file:
+                file.write(transport.pack_links(batch))
             self._entries.add(entry.name)
 
     def discard(self) -> None:
