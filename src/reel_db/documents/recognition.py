@@ -132,7 +132,15 @@ def _text_format(source: Source, head: str, ending: str, root: str) -> str:
             return "pubmed-abstracts"
         if _STANDOFF.match(head):
             return "brat"
-    if source.raw_text and not source.column and paper_table.holds_papers(head.splitlines(keepends=True), bool(named)):
+    if (
+        source.raw_text
+        and not source.column
+        and (
+            paper_table.header_of(table.delimited.possible_headers(head.splitlines(keepends=True)))
+            if named
+            else paper_table.holds_papers(head.splitlines(keepends=True))
+        )
+    ):
         return "paper-table"
     if named:
         return named

@@ -18,7 +18,7 @@ _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 # A document's first line, and the call that parses it. Parsing comes apart so that its failure ends no file.
 Record = tuple[int, Callable[[], Document]]
 
-ColumnChoice = str | Sequence[str] | Mapping[str, Sequence[str]] | None  # as docs/sheets.md describes
+ColumnChoice = str | Sequence[str] | Mapping[str, str | Sequence[str]] | None  # as docs/sheets.md describes
 
 
 class LineError(InputError):
@@ -71,12 +71,6 @@ class Source:
             if len(line) == limits.MAX_RECORD:
                 raise limits.too_large()
             yield "\n" if line.startswith("```") else line  # a fence, copied along with a code block
-
-
-def valid(text: str) -> str:
-    """Raise UnicodeError if the text's bytes were not UTF-8."""
-    text.encode()
-    return text
 
 
 def fail(error: InputError) -> NoReturn:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,11 +37,12 @@ _LABEL_WORDS = (  # a label that is not in capitals has one of these
     "participant patient presentation purpose rationale registration relevance result review setting significance "
     "source subject summary"
 )
+_LABEL_LENGTH = 70  # characters before a colon that are searched for one
 _LABEL_WORD = rf"(?i:{'|'.join(_LABEL_WORDS.split())})[sS]?(?:\(s\))?"
 _LABEL = re.compile(
     r"(?:^|(?<=[.?!)\]]) ?)"
     r"(?:([A-Z]{3}[A-Z ,/&()'-]{0,60})"
-    rf"|((?=[A-Z])(?:[A-Za-z,&]+[ /]){{0,3}}{_LABEL_WORD}(?:[ /][A-Za-z&]+){{0,3}})): "
+    rf"|((?=[A-Z])(?:[A-Za-z,&]+[ /]){{0,3}}{_LABEL_WORD}(?:[ /][A-Za-z&]+){{0,3}})): \Z"
 )
 _STOPPED_LABEL = re.compile(rf"(?:^|(?<=[.?!] ))(?=[A-Z ]+\. )((?:[A-Z]+ ){{0,3}}{_LABEL_WORD})\. ")  # "RESULTS. We..."
 
@@ -125,10 +126,11 @@ def _abstract(given: str | Sequence[Part]) -> tuple[str, list[Section]]:
 
 def _find_labels(text: str) -> list[tuple[str, int, int]]:
     """Each label with its place. A single one must open the abstract: elsewhere it is as likely an acronym."""
-    pattern = _STOPPED_LABEL if _STOPPED_LABEL.match(text) else _LABEL
-    if pattern is _LABEL and ": " not in text:
-        return []
-    labels = [(match[match.lastindex or 0], *match.span()) for match in pattern.finditer(text)]
+    matches: Iterable[re.Match[str] | None] = _STOPPED_LABEL.finditer(text)
+    if not _STOPPED_LABEL.match(text):
+        ends = [colon.end() for colon in re.finditer(": ", text)]
+        matches = (_LABEL.search(text, max(end - _LABEL_LENGTH, 0), end) for end in ends)
+    labels = [(match[match.lastindex or 0], *match.span()) for match in matches if match]
     return labels if len(labels) > 1 or (labels and labels[0][1] == 0) else []
 
 

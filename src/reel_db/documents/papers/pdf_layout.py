@@ -15,9 +15,14 @@ from reel_db.text.normalise import word_set
 
 _EDGE_LINES = 3  # at the start and the end of a page, where its header and footer are
 _MAX_TITLE_LINES = 6
+_MAX_BANNER_WORDS = 3  # as in "Original Research Article"
 _TITLE_SIZE = 1.15  # times the size of the running text
 _SAME_SIZE = 0.05  # two lines in one font differ by less
 _SHORT_LINE = 0.7  # of the usual length: the paragraph ends here
+_SMALL_PRINT = 0.85  # times the size of the running text
+_MAX_LOWER_CASE = 0.4  # of the words in an affiliation
+_LIST_GAP = 20  # lines with no year: a list of references has ended, or was only a table's column
+_ENTRY_LINES = 4  # of one reference
 _MIN_REFERENCES = 5  # numbered in a row, for a list that has no heading
 
 _NUMBERED = r"(?:(?:[0-9]{1,2}|[IVX]{1,4})[.)]?\s*\|?\s*|■\s*)?"
@@ -36,13 +41,18 @@ _HEADING = re.compile(
     r"|case (?:report|presentation)|figure legends|appendix(?: [a-z0-9]\b.{0,60})?)):?",
     re.I,
 )
-_ABSTRACT = re.compile(r"(?:A ?B ?S ?T ?R ?A ?C ?T|a b s t r a c t|Abstract|SUMMARY|Summary(?=$|:))\b[\s:.—–-]*")
-_AFFILIATION = re.compile(
-    r"\S@\S+\.\w|^\W*Correspond(ence|ing author)|^(Received|Accepted|Published|Citation|Copyright|Editor)\b.*[0-9:]|©"
-    r"|^[\W\d]*[a-z]?\s?(From the )?([A-Z][\w'’.-]*,? |of |and |for |the |de |& )*"
-    r"(Department|Dept\.|Division|Universit|Institut|Hospital|School of|Faculty|College|Laborator|Cent(er|re)\b).*,"
+_ABSTRACT = re.compile(
+    r"(?:A ?B ?S ?T ?R ?A ?C ?T|a ?b ?s ?t ?r ?a ?c ?t$|Abstract|SUMMARY|Summary(?=$|:))\b[\s:.—–-]*"
+)
+_CREDIT = re.compile(
+    r"\S@\S+\.\w|©|All rights reserved|^\W*Correspond(ence|ing author)"
+    r"|^(Received|Accepted|Published|Citation|Copyright|Editor)\b.*[0-9:]"
+)
+_INSTITUTION = re.compile(
+    r"\b(Department|Dept\.|Division|Universit|Institut|Hospital|School of|Faculty|College|Laborator|Cent(er|re)\b).*,"
 )
 _DATED = re.compile(r"(?:Published(?: online)?|©|Copyright|Citation)\W[^\n]{0,80}?\b((?:19|20)[0-9]{2})\b")
+_VOLUME = re.compile(r"\b((?:19|20)[0-9]{2})(?:\),? ?|; ?)[0-9]")  # as in "Gut (2017) 66" and "Gut 2017;66"
 _CITED_YEAR = re.compile(r"\b(19|20)[0-9]{2}\b")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile(r"(?<![^\W_])([^\W_]++)[-\u2010\u00ad]\n([^\W_]+)")
@@ -62,11 +72,16 @@ class Line(NamedTuple):
 def paper(pages: list[list[Line]], metadata: dict[str, str]) -> Paper:
     pages = [[Line(_LIGATURE.sub(_plain, text), size) for text, size in page] for page in pages if page]
     first_page = "\n".join(takewhile(lambda text: not _REFERENCES.fullmatch(text), (line.text for line in pages[0])))
-    usual_size = median(line.size for page in pages for line in page)
+    usual_size = median(line.size for page in pages for line in page for _ in line.text.split())
     pages = _without_margins(pages, usual_size)
     title, front = _title(pages[0], usual_size)
-    abstract_at = next((at for at, text in enumerate(front) if _ABSTRACT.match(text)), None)
-    lines = [text for text in front[abstract_at or 0 :] if not _AFFILIATION.search(text)]
+    abstract_at = next((at for at, line in enumerate(front) if _ABSTRACT.match(line.text)), 0)
+    if abstract_at and not title:  # a manuscript, in one size of type
+        title = [
+            front[0].text,
+            *takewhile(lambda text: text[0].islower(), (line.text for line in front[1:abstract_at])),
+        ]
+    lines = list(_without_credits(front[abstract_at:], usual_size))
     lines = _without_numbered_references([*lines, *(line.text for page in pages[1:] for line in page)])
     joiner = _Joiner([*title, *lines])
     body = [(heading, text) for heading, under in _sections(lines) if (text := joiner.paragraphs(under))]
@@ -78,7 +93,7 @@ def paper(pages: list[list[Line]], metadata: dict[str, str]) -> Paper:
         body=body,
         pmcid=citations.pmcid(match[0]) if (match := re.search(r"PMCID:? ?PMC[0-9]+", first_page)) else None,
         doi=citations.doi(described) or citations.doi(re.sub(r"(\b10\.[0-9]{4,9}/(\S*[-/])?)\n", r"\1", first_page)),
-        year=year or (int(dated[1]) if (dated := _DATED.search(first_page)) else None),
+        year=year or (int(dated[1]) if (dated := _DATED.search(first_page) or _VOLUME.search(first_page)) else None),
         journal=journal and journal.rstrip(","),
     )
 
@@ -102,8 +117,8 @@ def _without_margins(pages: list[list[Line]], usual_size: float) -> list[list[Li
     return kept
 
 
-def _title(page: list[Line], usual_size: float) -> tuple[list[str], list[str]]:
-    """The run of lines in the largest type, and the page's other lines. A journal's name is large too, but short."""
+def _title(page: list[Line], usual_size: float) -> tuple[list[str], list[Line]]:
+    """The longest run of lines in about the largest type, and the page's other lines. A journal's name is shorter."""
     runs: list[range] = []
     for at, line in enumerate(page):
         if runs and runs[-1].stop == at and isclose(line.size, page[at - 1].size, rel_tol=_SAME_SIZE):
@@ -112,10 +127,23 @@ def _title(page: list[Line], usual_size: float) -> tuple[list[str], list[str]]:
             runs.append(range(at, at + 1))
     texts = [line.text for line in page]
     runs = [run for run in runs if len(run) <= _MAX_TITLE_LINES and not _is_heading(texts[run.start])]
+    lengths = {run: sum(len(texts[at].split()) for at in run) for run in runs}
+    largest = max((page[run.start].size for run in runs if lengths[run] > _MAX_BANNER_WORDS), default=0)
     best = max(
-        runs, key=lambda run: (sum(len(texts[at].split()) for at in run) > 3, page[run.start].size), default=range(0)
+        (run for run in runs if page[run.start].size * _TITLE_SIZE > largest), key=lengths.__getitem__, default=range(0)
     )
-    return texts[best.start : best.stop], texts[: best.start] + texts[best.stop :]
+    return texts[best.start : best.stop], page[: best.start] + page[best.stop :]
+
+
+def _without_credits(page: list[Line], usual_size: float) -> Iterator[str]:
+    """The first page without affiliations, dates, licences, and the small print below the introduction."""
+    in_body = False
+    for text, size in page:
+        words = text.split()
+        in_body = in_body or bool(re.fullmatch(f"{_NUMBERED}(?i:introduction)", text))
+        is_affiliation = _INSTITUTION.search(text) and sum(map(str.islower, words)) <= _MAX_LOWER_CASE * len(words)
+        if not (is_affiliation or _CREDIT.search(text) or (in_body and size < _SMALL_PRINT * usual_size)):
+            yield text
 
 
 def _is_heading(text: str) -> bool:
@@ -129,7 +157,7 @@ def _without_numbered_references(lines: list[str]) -> list[str]:
     runs: list[list[int]] = []
     for at, text in enumerate(lines):
         if (number := re.match(r"\[?([0-9]{1,3})[.\]] ?[^\W\d]", text)) and _CITED_YEAR.search(
-            " ".join(lines[at : at + 4])
+            " ".join(lines[at : at + _ENTRY_LINES])
         ):
             if number[1] == "1":
                 runs.append([at])
@@ -140,21 +168,34 @@ def _without_numbered_references(lines: list[str]) -> list[str]:
 
 
 def _sections(lines: list[str]) -> Iterator[tuple[str, list[str]]]:
-    """The lines under each of the usual headings. References and the like last until the next of those."""
-    heading: str | None = ""
+    """The lines under each of the usual headings, without references and acknowledgements."""
     under: list[str] = []
-    for text in lines:
-        known = _HEADING.fullmatch(text) if not text.islower() else None
-        opening = _ABSTRACT.match(text) if heading == "" else None
-        if known or opening or (not text.islower() and (_REFERENCES.fullmatch(text) or _UNREAD.fullmatch(text))):
-            if heading is not None:
-                yield heading, under
-            heading = known[1] if known else "Abstract" if opening else None
+    heading, resume = "", 0
+    for at, text in enumerate(lines):
+        known = None if text.islower() else _HEADING.fullmatch(text)
+        opening = None if heading or resume else _ABSTRACT.match(text)
+        if known or opening:
+            yield heading, under
+            heading, resume = known[1] if known else "Abstract", 0
             under = [text[opening.end() :]] if opening and not known else []
+        elif at < resume:
+            continue
+        elif not text.islower() and (_REFERENCES.fullmatch(text) or _UNREAD.fullmatch(text)):
+            resume = _end_of_list(lines, at)
         else:
             under.append(text)
-    if heading is not None:
-        yield heading, under
+    yield heading, under
+
+
+def _end_of_list(lines: list[str], start: int) -> int:
+    """The first line after a list of references, which is known by its years."""
+    dated = start
+    for at in range(start, len(lines)):
+        if _CITED_YEAR.search(lines[at]):
+            dated = at
+        elif at - dated > _LIST_GAP:
+            return at if dated == start else dated + _ENTRY_LINES
+    return len(lines)
 
 
 class _Joiner:

@@ -4,15 +4,15 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 
 from reel_db.data import PAPER_FIELDS, Document
 from reel_db.documents import cells, delimited
-from reel_db.documents.delimited import Row
+from reel_db.documents.delimited import Header, Row
 from reel_db.documents.papers import citations
 from reel_db.documents.papers.paper import Paper
 from reel_db.documents.source import LineError, Record, Source
-from reel_db.errors import InputError
+from reel_db.documents.table_sheets import Sheet, read_sheets
 
 log = logging.getLogger(__name__)
 
@@ -32,39 +32,38 @@ _TAKEN = frozenset({*PAPER_FIELDS, "id", "text", "mentions", "relations", "secti
 _NOTED = ("extra", "url", "link", "open url link", "full text link")  # where Zotero and Embase leave ids
 _NOTED_PMID = re.compile(r"(?:\bPMID: ?|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)([0-9]+)")
 _TITLE_LINES = 5  # above a header, in a file whose name does not say that it is a table
-_BY_ROW = re.compile(r'"?TITLE"?[,;\t]"?(?![A-Z ]+"?[,;\t\r\n])')  # Embase's other layout, with a row for each field
+_BY_ROW = {"AUTHOR NAMES", "SOURCE"}  # first cells in Embase's other layout, which has a row for each field
 
 
-def holds_papers(lines: Sequence[str], is_table: bool) -> bool:
-    """Whether the lines start a table of papers. One with a column "text" holds plain documents."""
-    lines = lines[: delimited.HEADER_LINES if is_table else _TITLE_LINES]
-    if _by_row(lines):
-        return True
-    header = delimited.find_header(lines, COLUMNS, [])
+def header_of(headers: Sequence[Header]) -> Header | None:
+    """The header, if these are the first rows of a table of papers. One with a column "text" holds plain documents."""
+    firsts = {header.cells[0] for header in headers}
+    if "TITLE" in firsts and firsts & _BY_ROW:
+        return next(header for header in headers if header.cells[0] == "TITLE")
+    header = delimited.best_header(headers, COLUMNS, [])
     found = delimited.positions(header.cells, COLUMNS) if header else {}
-    return "text" not in found and ("title" in found or "abstract" in found) and (is_table or len(found) > 1)
+    return header if "text" not in found and ("title" in found or "abstract" in found) else None
 
 
-def _by_row(lines: Sequence[str]) -> bool:
-    return any(map(_BY_ROW.match, lines)) and any(
-        line.lstrip('"').startswith(("AUTHOR NAMES", "SOURCE")) for line in lines
+def holds_papers(lines: Sequence[str]) -> bool:
+    """Whether a file whose name does not say that it is a table starts like a table of papers."""
+    header = header_of(delimited.possible_headers(lines[:_TITLE_LINES]))
+    return bool(header and len(delimited.positions(header.cells, COLUMNS)) > 1)
+
+
+def records(sheet: Sheet, name: object) -> Iterator[Record] | None:
+    """The sheet's papers, or None if it is no table of papers. `name` is for messages."""
+    if not (header := header_of(sheet.headers)):
+        return None
+    if any(other.cells[0] in _BY_ROW for other in sheet.headers):
+        return _read_by_row(chain([Row(header.line, header.cells)], sheet.below(header)))
+    columns = delimited.positions(header.cells, COLUMNS)
+    delimited.check_distinct(
+        header.cells, [columns[key] for key in ("title", "abstract") if key in columns], "The table"
     )
-
-
-def read(source: Source) -> Iterator[Record]:
-    lines = source.lines()
-    head = list(islice(lines, delimited.HEADER_LINES))
-    if _by_row(head):
-        delimiter = next(match[0].rstrip('"')[-1] for line in head if (match := _BY_ROW.match(line)))
-        return _read_by_row(delimited.split_rows(chain(head, lines), delimiter))
-    table = delimited.read_table(chain(head, lines), COLUMNS, [], "The table")
-    if not table.columns.keys() & {"title", "abstract"}:
-        raise InputError('The table has no header row with "title" or "abstract": add one above the data.')
-    if "abstract" not in table.columns:
-        log.warning(
-            "%s has no column of abstracts, so only titles are read. In PubMed, save as PubMed, not CSV.", source.path
-        )
-    return ((row.line, partial(parse, table.header, table.columns, row)) for row in table.rows)
+    if "abstract" not in columns:
+        log.warning("%s has no column of abstracts, so only titles are read. In PubMed, save as PubMed, not CSV.", name)
+    return ((row.line, partial(parse, header.cells, columns, row)) for row in sheet.below(header))
 
 
 def _read_by_row(rows: Iterable[Row]) -> Iterator[Record]:
@@ -80,6 +79,10 @@ def _read_by_row(rows: Iterable[Row]) -> Iterator[Record]:
                 )
             fields, start = {}, line
         fields[name] = ", ".join(filter(None, values))
+
+
+def read(source: Source) -> Iterator[Record]:
+    return next(filter(None, (records(sheet, source.path) for sheet in read_sheets(source))), iter(()))
 
 
 def parse(header: Sequence[str], columns: dict[str, int], row: Row) -> Document:
