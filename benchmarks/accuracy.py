@@ -16,8 +16,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import datasets
+from benchmarks.datasets import training_splits
 from benchmarks.harness import print_table
-from benchmarks.weights import fit_ranker, fold_of, index_in_memory, misspelt, open_index, thinned, training_splits
+from benchmarks.linker_examples import index_in_memory, misspelt, open_index, thinned
+from benchmarks.weights import fit_ranker, fold_of
 from reel_db.data import Document, Mention
 from reel_db.evaluation import Gold, LinkScores, score_links
 from reel_db.index.concepts import Index, Indexes

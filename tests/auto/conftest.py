@@ -26,6 +26,6 @@ def link(db):
 
     def labels(mentions, text="", **options):
         linked = db.link({"text": text, "mentions": mentions}, **options)
-        return [[own.name for own in mention.links] for mention in linked.mentions]
+        return [[each.name for each in mention.links] for mention in linked.mentions]
 
     return labels

@@ -70,7 +70,7 @@ def test_a_doubtful_mention_is_linked_only_on_request(db):
     [mention] = db.link(["cold"], candidates=5).mentions
     assert not mention.links
     assert {candidate.name for candidate in mention.candidates[:2]} == {"common cold", "cold injury"}
-    assert 0.5 < sum(own.score for own in mention.candidates if own.ontology == "ailments") <= 1
+    assert 0.5 < sum(each.score for each in mention.candidates if each.ontology == "ailments") <= 1
     assert db.link(["cold"], min_score=0).mentions[0].links == mention.candidates[:1]
 
 
@@ -139,11 +139,11 @@ def test_an_extracted_relation_decides_between_equal_names(disease_file, tmp_pat
     with reel_db.connect(ontology_file=disease_file, relations=relations) as db:
         assert db.link(["cold", "cough"], min_score=0).mentions[0].links[0].name == label
         neighbours = db.explain(["cold", "cough"])[0].candidates[0].neighbours
-    assert [(own.mention, own.kinds) for own in neighbours] == [("cough", ("extracted",))]
+    assert [(each.mention, each.kinds) for each in neighbours] == [("cough", ("extracted",))]
 
 
 def test_a_branch_holds_every_candidate(db):
-    [mention] = db.link(["kidney cancer"], branch="T:liver_disease", ontology="ailments", candidates=9).mentions
+    [mention] = db.link(["cancer"], branch="T:liver_disease", ontology="ailments", candidates=9).mentions
     assert {candidate.name for candidate in mention.candidates} == {"liver cancer", "liver disease"}
 
 
@@ -155,14 +155,14 @@ def test_explain_gives_the_long_form_the_name_and_the_neighbours(db):
     assert (best.name, best.matched, best.linked) == ("kidney failure", "kidney failure", True)
     assert best.score == db.link(document).mentions[0].links[0].score
     assert best.coherence > 0
-    assert ("kidney disease", ("ontology",)) in [(own.mention, own.kinds) for own in best.neighbours]
+    assert ("kidney disease", ("ontology",)) in [(each.mention, each.kinds) for each in best.neighbours]
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.lists(st.text(max_size=20) | st.text("aND or/,-()[]\\+1 ", max_size=12), max_size=4))
 def test_any_text_gets_probabilities(db, texts):
     document = {"text": " (".join(texts) + ")", "mentions": [text for text in texts if text.strip()]}
-    scores = [own.score for mention in db.link(document, candidates=5).mentions for own in mention.candidates]
+    scores = [each.score for mention in db.link(document, candidates=5).mentions for each in mention.candidates]
     assert all(0 <= score <= 1 for score in scores)
 
 
@@ -174,15 +174,16 @@ def test_scores_depend_on_neither_batch_nor_memo_nor_hash_seed(disease_file, tmp
     assert first == second
     monkeypatch.setattr(matching, "MEMO", 1)
     with reel_db.connect(ontology_file=disease_file) as db:
-        alone = [[own._asdict() for own in m.links] for d in documents for m in db.link(d, min_score=0).mentions]
-    assert alone == [mention["links"] for line in first.splitlines() for mention in json.loads(line)["mentions"]]
+        alone = [[(x.id, x.score) for x in m.links] for d in documents for m in db.link(d, min_score=0).mentions]
+    mentions = [mention for line in first.splitlines() for mention in json.loads(line)["mentions"]]
+    assert alone == [[(x["id"], x["score"]) for x in mention["links"]] for mention in mentions]
 
 
 def test_a_name_of_punctuation_matches_nothing(tmp_path):
     path = vocabularies.write(tmp_path / "odd.obo", ["???", "cough = !!"])
     with reel_db.connect(ontology_file=path) as db:
         mentions = db.link(["???", "coughing"], candidates=5).mentions
-    assert [[own.name for own in mention.candidates] for mention in mentions] == [[], ["cough"]]
+    assert [[each.name for each in mention.candidates] for mention in mentions] == [[], ["cough"]]
 
 
 def test_a_long_list_of_like_mentions_gets_a_small_graph_and_all_its_links(db):

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from auto import vocabularies
 from hypothesis import given, settings
@@ -65,7 +66,7 @@ WORDS = st.lists(st.text("abé", min_size=MIN_LETTERS - 1, max_size=MIN_LETTERS 
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(WORDS, WORDS)
 def test_the_speller_finds_every_word_at_one_edit_and_no_other(known, typed):
-    found = set(zip(*Speller(Speller.pack(known)).mend(typed), strict=True))
+    found = set(zip(*Speller(Speller.pack(known)).mend(typed, np.zeros(len(typed), bool)), strict=True))
     assert found == {
         (n, m)
         for n, word in enumerate(typed)

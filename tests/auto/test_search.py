@@ -2,6 +2,7 @@ import numpy as np
 
 from reel_db.linker.auto import search
 from reel_db.linker.auto.vectors import DIMENSIONS, units
+from reel_db.text.phrases import Phrases
 
 
 def test_the_vector_search_finds_near_copies_among_many_leaves():
@@ -26,6 +27,6 @@ def test_identical_vectors_still_fall_into_leaves():
 
 def test_rare_grams_find_a_misspelt_name_among_many_with_common_ones():
     names = [f"methyl{n}benzoate" for n in range(3 * search.POSTINGS)] + ["methylsirolimusbenzoate"]
-    grams = search.GramSearch(search.GramSearch.pack(names, np.arange(len(names))))
-    text, name = grams.search(["qq", "methylsirolmusbenzoate"], 1, None)
+    grams = search.GramSearch(search.GramSearch.pack(Phrases(names), np.arange(len(names))))
+    text, name = grams.search(Phrases(["qq", "methylsirolmusbenzoate"]), np.arange(2), 1, None)
     assert dict(zip(text, name, strict=True))[1] == len(names) - 1

@@ -1,4 +1,4 @@
-"""Two small vocabularies, and a corpus with conventions of its own. A concept's id is made from its label."""
+"""Two small vocabularies, and a corpus with conventions of its each. A concept's id is made from its label."""
 
 from itertools import product
 
@@ -81,7 +81,7 @@ def write(path, entries):
 
 
 def labelled(identifier, labels, text=""):
-    mentions = [{"text": mention, "gold": list(map(id_of, own))} for mention, own in labels.items()]
+    mentions = [{"text": mention, "gold": list(map(id_of, each))} for mention, each in labels.items()]
     return {"id": identifier, "text": text, "mentions": mentions}
 
 

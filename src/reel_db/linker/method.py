@@ -47,10 +47,18 @@ class Proposal(Protocol):
 
 
 @runtime_checkable
-class Expanding(Protocol):
-    """A proposal that matched some surface forms with their abbreviations written out."""
+class Detailed(Protocol):
+    """A proposal that can say more of its candidates."""
 
-    long_forms: dict[int, str]
+    long_forms: dict[int, str]  # for the surface forms that were matched with their abbreviations written out
+    broader: Bools  # for each row that `rank` gave: the concept is more general than the surface form
+
+
+@runtime_checkable
+class Naming(Protocol):
+    """A method that can tell a name without ranking any candidate."""
+
+    def are_names(self, texts: Sequence[str]) -> Bools: ...
 
 
 class Method(Protocol):

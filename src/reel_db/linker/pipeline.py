@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Floats, Ints, places, run_starts
+from reel_db.arrays import Bools, Floats, Ints, places, run_starts
 from reel_db.data import Document, Link
 from reel_db.index import routing
 from reel_db.index.concepts import Index, Indexes
 from reel_db.linker.coherence import Coherence, disambiguation_graph, nodes_of, python_coherence
 from reel_db.linker.graph import EdgeKind, Edges, Graph, JointGraph
-from reel_db.linker.method import Candidates, Expanding, Method, Surfaces
+from reel_db.linker.method import Candidates, Detailed, Method, Naming, Surfaces
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ class Solution(NamedTuple):
     ranked: Candidates  # by surface, best first
     scores: Floats
     floors: Floats  # the default threshold of each ranked row's method
+    broader: Bools  # the row's concept is more general than its surface form
     long_forms: dict[int, str]  # for the surface forms that were matched as another text
 
 
@@ -60,12 +61,27 @@ class Linker:
             mention.candidates = [*listed.get(surface, ())] if candidates else None
             mention.curated = False
 
+    def are_names(self, texts: Sequence[str], types: Sequence[str | None] | None = None) -> Bools:
+        """Whether each text, in normal form, is a name in an ontology that serves its type. Nothing is ranked.
+
+        Only `auto` can tell. With another method, no text is.
+        """
+        found = np.zeros(len(texts), bool)
+        for mention_type in dict.fromkeys(types or [None]):
+            rows = [n for n in range(len(texts)) if not types or types[n] == mention_type]
+            for target in self._route(mention_type):
+                if isinstance(target.method, Naming):
+                    found[rows] |= target.method.are_names([texts[n] for n in rows])
+        return found
+
     def solve(self, documents: Sequence[Document]) -> Solution:
         surface_of, surfaces, routed = self._surfaces(documents)
         proposals, nodes, kinds = [], [], EdgeKind(0)
         for target, rows in routed.items():
-            own = Surfaces([surfaces.texts[row] for row in rows.tolist()], surfaces.document[rows], surfaces.contexts)
-            proposals.append(target.method.propose(own))
+            routed_forms = Surfaces(
+                [surfaces.texts[row] for row in rows.tolist()], surfaces.document[rows], surfaces.contexts
+            )
+            proposals.append(target.method.propose(routed_forms))
             nodes.append(self._renumber(proposals[-1].nodes, target, rows))
             kinds |= target.method.edges
         alone = any(target.method.exact_stands_alone for target in routed)
@@ -78,15 +94,16 @@ class Linker:
         edges = disambiguation_graph(graph_nodes, JointGraph([(self._graph, 0), *learnt]), kinds)
         coherence[kept] = self._coherence(graph_nodes, edges)
 
-        shares = np.split(coherence, np.cumsum([len(own.surface) for own in nodes], dtype=int))
+        shares = np.split(coherence, np.cumsum([len(each.surface) for each in nodes], dtype=int))
         scores: list[Floats] = [np.empty(0)]
         long_forms: dict[int, str] = {}
-        finals, floors = [], [np.empty(0)]
+        finals, floors, broader = [], [np.empty(0)], [np.empty(0, bool)]
         for (target, rows), proposal, share in zip(routed.items(), proposals, shares, strict=False):
             final, score = proposal.rank(share)
             finals.append(self._renumber(final, target, rows))
             scores.append(score)
-            if isinstance(proposal, Expanding):
+            broader.append(proposal.broader if isinstance(proposal, Detailed) else np.zeros(len(score), bool))
+            if isinstance(proposal, Detailed):
                 long_forms |= {int(rows[n]): text for n, text in proposal.long_forms.items()}
             floors.append(np.full(len(score), target.method.min_score))
         ranked, score, floor = Candidates.join(finals), np.concatenate(scores), np.concatenate(floors)
@@ -95,7 +112,9 @@ class Linker:
         if alone:
             order = order[_unopposed(ranked.take(order))]
         ranked, score, floor = ranked.take(order), score[order], floor[order]
-        return Solution(surface_of, pool, edges, coherence[kept], ranked, score, floor, long_forms)
+        return Solution(
+            surface_of, pool, edges, coherence[kept], ranked, score, floor, np.concatenate(broader)[order], long_forms
+        )
 
     def _surfaces(self, documents: Sequence[Document]) -> tuple[list[int], Surfaces, dict[Target, Ints]]:
         """Each mention's surface form, the distinct forms, and the forms that go to each target."""
@@ -146,10 +165,9 @@ class Linker:
         first = np.sort(np.unique(surfaces * len(self.indexes) + concepts, return_index=True)[1])
         described = self.indexes.describe(concepts)
         links: dict[int, list[Link]] = {}
-        for surface, concept, score in zip(
-            surfaces[first].tolist(), concepts[first].tolist(), solution.scores[rows[first]].tolist(), strict=True
-        ):
-            links.setdefault(surface, []).append(Link(*described[concept], score))
+        columns = surfaces[first], concepts[first], solution.scores[rows[first]], solution.broader[rows[first]]
+        for surface, concept, score, broader in zip(*(column.tolist() for column in columns), strict=True):
+            links.setdefault(surface, []).append(Link(*described[concept], score, "broader" if broader else "exact"))
         return links
 
 

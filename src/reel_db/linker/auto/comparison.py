@@ -8,6 +8,7 @@ from rapidfuzz.process import cpdist
 
 from reel_db.arrays import Bools, Floats, Ints, group_max, spread
 from reel_db.learning.features import Features
+from reel_db.linker.auto.contrast import Roles, Wording
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries, Texts
 from reel_db.linker.auto.vectors import cosines
 
@@ -33,9 +34,9 @@ class _Side(NamedTuple):
         return _Side(pair, word, *traits)
 
 
-def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
-    """A value of each feature for each (text, name) pair."""
-    features = _spelling(queries, text, lexicon, name) | _wording(queries, text, lexicon, name)
+def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: Wording | None = None) -> Features:
+    """A value of each feature for each (text, name) pair. Those of swaps need the `wording`."""
+    features = _spelling(queries, text, lexicon, name) | _words(queries, text, lexicon, name, wording)
     same, shuffled = features["keys.same_words"] > 0, features["words.both"] == 1
     # With the same words, and numbers that belong to other ones, it is an isomer.
     isomer = shuffled & (queries.locants[text] > 1) & (lexicon.locants[name] > 1)
@@ -46,14 +47,14 @@ def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Featu
 def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
     joined = queries.phrases.joined
     left, right = np.array(joined, object)[text].tolist(), lexicon.joined.take(name)
-    own = np.fromiter(map(len, joined), np.float32, len(joined))[text]
+    length = np.fromiter(map(len, joined), np.float32, len(joined))[text]
     other = np.fromiter(map(len, right), np.float32, len(right))
     common = cpdist(left, right, scorer=LCSseq.similarity, dtype=np.float32)
-    edits = own + other - 2 * common
+    edits = length + other - 2 * common
     typed, lowered, punctuated, bound = (queries.keys[text] == lexicon.keys[name]).T
     (size, capitals), (name_size, name_capitals) = queries.shapes[text].T, lexicon.shapes[name].T
     same, acronym = (edits == 0) | bound, (name_capitals > 0) & (name_size <= 2 * MAX_SYMBOL)
-    mended_text, mended_name = lexicon.respelt(queries)
+    mended_text, mended_name = lexicon.swapped(queries, *queries.misspellings)
     plain = (size > MAX_SYMBOL) | (capitals == 0)
     return {
         "keys.normal": edits == 0,
@@ -64,15 +65,15 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
         "keys.sure": (typed & (size - (capitals > 0) > 1)) | (same & (size >= MIN_SURE) & ~acronym & plain),
         "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
         "keys.word_name": ~acronym,
-        "spelling.ratio": 2 * common / (own + other),
-        "spelling.text_share": common / own,
+        "spelling.ratio": 2 * common / (length + other),
+        "spelling.text_share": common / length,
         "spelling.name_share": common / other,
         "spelling.edits": 1 / (1 + edits),
         "spelling.mended": same | np.isin(text << 32 | name, mended_text << 32 | mended_name),
     }
 
 
-def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
+def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: Wording | None) -> Features:
     """Each word is set against every word of the other side, and keeps its closest."""
     pairs, left, right = len(text), _Side.of(queries, text), _Side.of(lexicon, name)
     sizes = np.bincount(right.pair, minlength=pairs)
@@ -86,23 +87,48 @@ def _wording(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Feat
     likeness = np.where(same, np.float32(1), np.minimum(cosine, np.float32(0.99)) * ~marked)[cell]
     found, name_found = group_max(row, likeness, len(left.pair)), group_max(column, likeness, len(right.pair))
     products = np.bincount(left.pair[row], cosine[cell] * left.weight[row] * right.weight[column], pairs)
-    own, other = _coverage(left, found, pairs), _coverage(right, name_found, pairs)
+    ours, theirs = _coverage(left, found, pairs), _coverage(right, name_found, pairs)
     heads = np.flatnonzero(left.head[row] & right.head[column])
     # Hypo- is never hyper-; and a name that differs only in a number, letter, sign or affix is a sibling's.
     opposed = _polarity(left, found, pairs) * _polarity(right, name_found, pairs) < 0
-    clash = np.maximum(own["words.marks"], other["words.marks"]) < 0
+    clash = np.maximum(ours["words.marks"], theirs["words.marks"]) < 0
     rivals = np.flatnonzero(((queries.word_roots[words] == lexicon.word_roots[name_words]) & ~same)[cell])
     telling = left.mark.copy(), right.mark.copy()
     telling[0][row[rivals]] = telling[1][column[rivals]] = True
     sibling = _lacks_only(left, found, telling[0], pairs) & _lacks_only(right, name_found, telling[1], pairs)
+    swaps: Features = {}
+    if wording:
+        harmless, contrast = wording.partners.between(words, name_words)
+        for side, place, roles, coverage in (
+            (left, row, wording.roles, ours),
+            (right, column, wording.name_roles, theirs),
+        ):
+            coverage |= _swap_coverage(side, roles, group_max(place, harmless[cell], len(side.pair)), pairs)
+        # A swap is between two words that the other side lacks.
+        swapped = np.flatnonzero((found < 1)[row] & (name_found < 1)[column])
+        pair, swap = left.pair[row[swapped]], cell[swapped]
+        modifiers = ~left.head[row[swapped]] & ~right.head[column[swapped]]
+        unknown = cosine[swap] * (1 - harmless[swap]) * wording.name_roles.telling[name_words[swap]]
+        # A near miss is a name that is the text but for one swap, of a word that is spelt as it was meant.
+        near = np.bincount(pair, minlength=pairs) == 1
+        near = near[pair] * (1 - harmless[swap]) * ~np.isin(words[swap], queries.misspellings.word)
+        swaps = {
+            "contrast.near_miss": group_max(pair, near * (harmless[swap] == 0), pairs),
+            "contrast.near_modifier_miss": group_max(pair, near * modifiers * (harmless[swap] == 0), pairs),
+            "contrast.near_contrast": group_max(pair, near * contrast[swap], pairs),
+            "contrast.both": ours["contrast.covered"] * theirs["contrast.covered"],
+            "contrast.contrast": -group_max(pair, contrast[swap], pairs),
+            "contrast.near_modifier": -group_max(pair, unknown * modifiers, pairs),
+        }
     return (
-        {key.replace(".", ".text_"): values for key, values in own.items()}
-        | {key.replace(".", ".name_"): values for key, values in other.items()}
+        swaps
+        | {key.replace(".", ".text_"): values for key, values in ours.items()}
+        | {key.replace(".", ".name_"): values for key, values in theirs.items()}
         | {
             "meaning.cosine": products / (queries.lengths[text] * lexicon.lengths[name]),
-            "meaning.both": own["meaning.covered"] * other["meaning.covered"],
+            "meaning.both": ours["meaning.covered"] * theirs["meaning.covered"],
             "meaning.heads": group_max(left.pair[row[heads]], likeness[heads], pairs),
-            "words.both": own["words.covered"] * other["words.covered"],
+            "words.both": ours["words.covered"] * theirs["words.covered"],
             "words.marks_agree": ~clash,
             "words.compatible": ~opposed & ~sibling,
         }
@@ -120,6 +146,17 @@ def _coverage(side: _Side, found: Floats, pairs: int) -> dict[str, Floats]:
         "meaning.weakest": -group_max(side.pair, (1 - found) * ~side.mark, pairs),
         "meaning.heaviest_gap": -group_max(side.pair, (1 - found) * side.weight, pairs),
         "meaning.head": np.bincount(side.pair, found * side.head, pairs).astype(float),
+    }
+
+
+def _swap_coverage(side: _Side, roles: Roles, found: Floats, pairs: int) -> dict[str, Floats]:
+    """The same, where only a known harmless swap accounts for a word, and a word weighs what it does in names."""
+    weight, telling = roles.weight[side.word], roles.telling[side.word] * (1 - found)
+    return {
+        "contrast.covered": np.bincount(side.pair, weight * found, pairs) / np.bincount(side.pair, weight, pairs),
+        "contrast.heaviest_gap": -group_max(side.pair, weight * (1 - found), pairs),
+        "contrast.modifier_gap": -group_max(side.pair, telling * ~side.head, pairs),
+        "contrast.head_gap": -group_max(side.pair, telling * side.head, pairs),
     }
 
 

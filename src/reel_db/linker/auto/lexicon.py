@@ -29,13 +29,15 @@ from reel_db.linker.auto import causes
 from reel_db.linker.auto.misspellings import Speller
 from reel_db.linker.auto.search import GramSearch, VectorSearch
 from reel_db.linker.auto.vectors import DIMENSIONS, Units, WordVectors, sums
-from reel_db.text.normalise import END, lines
+from reel_db.text.normalise import END, TEXT_VERSION, lines
 from reel_db.text.phrases import Phrases
 
 # Only this many words of a text or name are compared one by one.
 MAX_WORDS = 24
 # A text's runs of words that are looked up as names, longest first.
 SUBPHRASES = 6
+# Of the names that have the same words, as a run or a rewording of a text, this many are taken.
+MAX_EQUAL = 3
 # The readings of one misspelt word that are tried.
 RESPELLINGS = 4
 # A longer name is a systematic one, with no meaning beyond its spelling. Leaving those out halves ChEBI's vectors.
@@ -101,38 +103,45 @@ class Misspellings(NamedTuple):
 
 class Queries(Texts):
     def __init__(self, texts: Sequence[str], vectors: WordVectors, lexicon: "Lexicon | None" = None) -> None:
-        """A lexicon that was built with these vectors spares embedding the words that it has, and mends slips."""
+        """A lexicon that was built with these vectors spares embedding its words, and mends misspelt ones."""
         self.texts = texts
         self.phrases = phrases = Phrases(texts)
-        self.slips = (
-            lexicon.slips(phrases, vectors) if lexicon else Misspellings(np.empty(0, int), np.empty(0, np.uint64))
+        self.misspellings = (
+            lexicon.misspellings(phrases, vectors)
+            if lexicon
+            else Misspellings(np.empty(0, int), np.empty(0, np.uint64))
         )
-        embedded = lexicon.embed(phrases, self.slips, vectors) if lexicon else vectors.embed(phrases.vocabulary)
+        embedded = lexicon.embed(phrases, self.misspellings, vectors) if lexicon else vectors.embed(phrases.vocabulary)
         arrays, self.vectors = Texts.pack(texts, phrases, embedded)
         super().__init__(arrays)
 
 
 class Lexicon(Texts):
-    def __init__(self, arrays: Arrays) -> None:
+    def __init__(self, arrays: Arrays, version: str = "") -> None:
         super().__init__(arrays)
+        self.version = version  # part of the name of whatever is cached and holds its words' numbers
         self.joined = Strings(arrays, "joined")
         self.caused = causes.by_condition(Strings(arrays, "caused").all())
         self.grams = GramSearch(arrays)
         self.meanings = VectorSearch(arrays)
         self.concept_vectors: Units = arrays["concept_vectors"]
         self.first_names: Ints = arrays["first_names"]  # of each concept, and of one past the last
+        self.searched: Ints = arrays["searched"]  # a concept's names, once for each bag of words
+        self.word_numbers: Bools = arrays["word_numbers"]
+        self.spellings = Strings(arrays, "speller.words")
         self._speller = Speller(arrays)
-        self._word_counts = arrays["word_counts"]
+        self.word_counts = arrays["word_counts"]
         self._joined_keys = HashTable(arrays, "joined_keys")
         self._bags = HashTable(arrays, "bags")
         self._vocabulary = HashTable(arrays, "vocabulary")
 
     @staticmethod
     def of(index: Index, vectors: WordVectors) -> "Lexicon":
-        name = f"auto-3-{vectors.digest}"
-        return Lexicon(
-            index.part(name, lambda own: Lexicon.build(own.names.all(), own.name_concept, len(own), vectors))
-        )
+        def build(_: Index) -> Arrays:
+            return Lexicon.build(index.names.all(), index.name_concept, len(index), vectors)
+
+        version = f"5-{TEXT_VERSION}-{vectors.digest}"
+        return Lexicon(index.part(f"auto-{version}", build), version)
 
     @staticmethod
     @one_blas_thread()
@@ -151,13 +160,15 @@ class Lexicon(Texts):
             | {"concept_vectors": sums(directions, np.ones(len(names), np.float32), searched, offsets)[0]}
             | {"first_names": np.searchsorted(concepts, np.arange(size + 1)).astype(np.int32)}
             | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
+            | {"searched": searched.astype(np.int32)}
+            | {"word_numbers": np.fromiter(map(str.isdigit, phrases.vocabulary), bool)}
             | Strings.pack("caused", causes.caused_names(names))
             | Strings.pack("joined", phrases.joined)
             | HashTable.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
             | HashTable.pack_hashes("bags", phrases.bags[worded], worded)
             | HashTable.pack_hashes("vocabulary", phrases.word_keys)
             | Speller.pack(phrases.vocabulary)
-            | GramSearch.pack(phrases.joined, searched)
+            | GramSearch.pack(phrases, searched)
             | VectorSearch.pack(directions, searched[phrases.sizes[searched] <= MAX_MEANING_WORDS])
         )
 
@@ -179,45 +190,54 @@ class Lexicon(Texts):
             last + 1 - start[run] + 2 * (heads[last + 1] - heads[start[run]]),
             phrases.sizes[text] - 1 + 2 * ~queries.heads[start],
         ]
-        hit, name = self._bags.find_hashes(np.concatenate(keys), limit=2)
+        hit, name = self._bags.find_hashes(np.concatenate(keys), MAX_EQUAL)
         text = np.concatenate([text[run], text])[hit]
         best = best_rows(text, np.concatenate(merits)[hit].astype(np.float32), SUBPHRASES)
         return text[best], name[best]
 
-    def respelt(self, queries: Queries) -> tuple[Ints, Ints]:
-        """The names that a text would be with one misspelt word mended, as (text, name)."""
-        phrases, (word, meant) = queries.phrases, queries.slips
-        place, slip = matches(word, phrases.words)
+    def swapped(self, queries: Queries, word: Ints, other: NDArray[np.uint64]) -> tuple[Ints, Ints]:
+        """The names that a text would be with the key `other` in place of one `word` (ascending), as (text, name)."""
+        phrases = queries.phrases
+        place, swap = matches(word, phrases.words)
         text = phrases.owners[place].astype(np.int64)
-        hit, name = self._bags.find_hashes(phrases.bags[text] - phrases.word_keys[word[slip]] + meant[slip])
+        hit, name = self._bags.find_hashes(phrases.bags[text] - phrases.word_keys[word[swap]] + other[swap], MAX_EQUAL)
         return text[hit], name
 
-    def slips(self, phrases: Phrases, vectors: WordVectors) -> Misspellings:
-        """Only a word that neither the names nor the vectors know can be misspelt, and not in a chemical affix."""
-        strange = np.flatnonzero((self.uses(phrases.word_keys) == 0) & ~vectors.knows(phrases.word_keys))
-        word, meant = self._speller.mend([phrases.vocabulary[n] for n in strange.tolist()])
-        slips = np.flatnonzero(phrases.root_keys[strange[word]] != self.word_roots[meant])
-        best = slips[best_rows(word[slips], self._word_counts[meant[slips]], RESPELLINGS)]
+    def misspellings(self, phrases: Phrases, vectors: WordVectors) -> Misspellings:
+        """The words that the names lack and that are one edit from one of theirs, but not in a chemical affix.
+
+        A word that the vectors know is taken for a misspelling only if it has two letters the wrong way round.
+        """
+        strange = np.flatnonzero(self.frequencies(phrases.word_keys) == 0)
+        word, meant = self._speller.mend(
+            [phrases.vocabulary[n] for n in strange.tolist()], vectors.knows(phrases.word_keys[strange])
+        )
+        mended = np.flatnonzero(phrases.root_keys[strange[word]] != self.word_roots[meant])
+        best = mended[best_rows(word[mended], self.word_counts[meant[mended]], RESPELLINGS)]
         return Misspellings(strange[word[best]], self.word_keys[meant[best]])
 
-    def embed(self, phrases: Phrases, slips: Misspellings, vectors: WordVectors) -> tuple[Units, Floats]:
+    def embed(self, phrases: Phrases, mended: Misspellings, vectors: WordVectors) -> tuple[Units, Floats]:
         """A misspelt word lies between those that it may stand for: "recal" between "renal" and "rectal"."""
-        size, (known, own) = len(phrases.vocabulary), self._vocabulary.find_hashes(phrases.word_keys)
+        size, (known, place) = len(phrases.vocabulary), self.find_words(phrases.word_keys)
         directions, lengths = np.empty((size, DIMENSIONS), np.int8), np.empty(size, np.float32)
-        directions[known], lengths[known] = self.word_vectors[own], self.word_lengths[own]
+        directions[known], lengths[known] = self.word_vectors[place], self.word_lengths[place]
         if new := np.flatnonzero(np.bincount(known, minlength=size) == 0).tolist():
             directions[new], lengths[new] = vectors.embed([phrases.vocabulary[n] for n in new])
-        if len(first := np.flatnonzero(run_starts(slips.word))):
-            meant, words = self._vocabulary.find_hashes(slips.meant)[1], slips.word[first]
+        if len(first := np.flatnonzero(run_starts(mended.word))):
+            meant, words = self.find_words(mended.meant)[1], mended.word[first]
             offsets = np.append(first, len(meant))
             directions[words], lengths[words] = sums(self.word_vectors, self.word_lengths, meant, offsets)
             lengths[words] /= np.diff(offsets)
         return directions, lengths
 
-    def uses(self, word_keys: NDArray[np.uint64]) -> Floats:
+    def find_words(self, word_keys: NDArray[np.uint64]) -> tuple[Ints, Ints]:
+        """The words that the names use, as (which of `word_keys`, word)."""
+        return self._vocabulary.find_hashes(word_keys)
+
+    def frequencies(self, word_keys: NDArray[np.uint64]) -> Floats:
         """How often the names use each of those words."""
-        word, own = self._vocabulary.find_hashes(word_keys)
-        return np.bincount(word, self._word_counts[own], len(word_keys)).astype(float)
+        word, known = self.find_words(word_keys)
+        return np.bincount(word, self.word_counts[known], len(word_keys)).astype(float)
 
 
 def _surface_arrays(texts: Sequence[str], phrases: Phrases) -> Arrays:

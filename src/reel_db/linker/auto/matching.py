@@ -14,11 +14,12 @@ from reel_db.learning.features import Features
 from reel_db.learning.network import list_softmax
 from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.comparison import compare
+from reel_db.linker.auto.contrast import Contrast, Wording
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.retrieval import Hits, Retriever, recall
 from reel_db.linker.auto.vectors import cosines, units
-from reel_db.linker.auto.weights import Weights
+from reel_db.linker.auto.weights import Part, Weights
 
 # Candidates that go on to be ranked in their document.
 KEPT = 5
@@ -29,14 +30,15 @@ BLOCK, MEMO = 1024, 50_000
 _WORKING_BYTES = 30 << 20
 
 # The columns of a text's matches, whose rows are best first. SURE is 1 for a name that differs in nothing that matters.
-CONCEPT, NAME, SIMILARITY, SURE, PROBABILITY, NONE = range(6)
+CONCEPT, NAME, SIMILARITY, SURE, PROBABILITY, NONE, BROADER = range(7)
 
 _NUMBER = re.compile(r"[\W\d_]*")
 _REGISTRY_NUMBER = re.compile(r"\d+(?:[-.]\d+){2,}")  # CAS and EC numbers do name things
 # Features that are also given as their distance from the text's best candidate.
 _RELATIVE = (
     *("projection.cosine", "meaning.cosine", "meaning.both", "meaning.concept", "words.both", "spelling.ratio"),
-    *("prior.names", "keys.label", "keys.typed", "spelling.mended"),
+    *("prior.names", "keys.label", "keys.typed", "spelling.mended", "contrast.both"),
+    *("contrast.text_in_names", "contrast.text_in_family"),
 )
 # Features that are also given for the seen texts alone.
 _OF_SEEN = ("meaning.cosine", "meaning.both", "meaning.name_covered", "meaning.heads", "spelling.ratio")
@@ -51,7 +53,7 @@ class Listing(NamedTuple):
     name: Ints  # the candidate's closest
     features: Features
 
-    def take(self, rows: Bools) -> "Listing":
+    def take(self, rows: Bools | Ints) -> "Listing":
         features: Features = {key: values[rows] for key, values in self.features.items()}
         return Listing(self.text[rows], self.concept[rows], self.name[rows], features)
 
@@ -60,12 +62,13 @@ class Matcher:
     def __init__(
         self, index: Index, allowed: Bools | None, weights: Weights, memory: Memory | None, counts: Floats | None
     ) -> None:
-        self._index = index
-        self._weights = weights
-        self._memory = memory
+        self.index = index
+        self.weights = weights
+        self.memory = memory
         self._counts = counts
         self.lexicon = Lexicon.of(index, weights.vectors)
-        self._information = hierarchy.information_content(index)
+        self._contrast = Contrast(index, self.lexicon, weights.usage)
+        self.information = hierarchy.information_content(index)
         self._memo: dict[str, Floats] = {}
         np.empty(_WORKING_BYTES, np.uint8)
         self.retriever = Retriever(index, self.lexicon, allowed, weights.parts)
@@ -82,30 +85,42 @@ class Matcher:
 
     @one_blas_thread()
     def _best(self, texts: Sequence[str]) -> list[Floats]:
-        text, concept, name, features = self.listing(texts)
-        probability, none = list_softmax(self._weights.matching.logits(features)[:, 0], text, len(texts))
-        similarity = np.maximum(features["keys.same_words"], features["spelling.ratio"])
-        table: Floats = np.stack(
-            [concept, name, similarity, features["keys.sure"], probability, none[text]], axis=1
-        ).astype(float)
-        rows = best_rows(text, probability.round(9), KEPT)
-        table, bounds = table[rows], np.searchsorted(text[rows], np.arange(len(texts) + 1))
-        return [table[start:end] for start, end in pairwise(bounds.tolist())]
+        listing, weights = self.listing(texts), self.weights
+        logits = weights.matching.logits(weights.visible(listing.features))[:, 0]
+        probability, none = list_softmax(logits, listing.text, len(texts))
+        rows = best_rows(listing.text, probability.round(9), KEPT)
+        text, concept, name, features = listing.take(rows)
+        same, narrow = features["keys.same_words"] > 0, self.index.name_kind[name] == NAME_KINDS.index("NARROW")
+        says_more = features["contrast.weakest_in_names"] < 1
+        broader = np.where(same, narrow, says_more & (weights.breadth.logits(weights.visible(features))[:, 0] > 0))
+        similarity = np.maximum(same, features["spelling.ratio"])
+        columns = [concept, name, similarity, features["keys.sure"], probability[rows], none[text], broader]
+        table: Floats = np.stack(columns, axis=1).astype(float)
+        return [table[start:end] for start, end in pairwise(np.searchsorted(text, np.arange(len(texts) + 1)).tolist())]
 
     def listing(self, texts: Sequence[str]) -> Listing:
         """Every candidate of each text, with its features."""
-        queries = Queries([text if _may_name(text) else "" for text in texts], self._weights.vectors, self.lexicon)
-        projected, familiar = self._weights.projection.apply(queries)
+        queries = Queries([text if _may_name(text) else "" for text in texts], self.weights.vectors, self.lexicon)
+        projected, familiar = self.weights.projection.apply(queries)
         aims, lengths = units(projected)
         seen = remembered = (np.empty(0, int), np.empty(0, int))
-        if self._memory:
-            seen = recall(self._memory, queries)
-            remembered = seen[0], self._memory.concepts[seen[1]]
-        listing = self._compared(queries, self.retriever.names(queries, aims, remembered))
+        if self.memory:
+            seen = recall(self.memory, queries)
+            remembered = seen[0], self.memory.concepts[seen[1]]
+        exact, unmatched = self.retriever.exact(queries)
+        wording = self._contrast.wording(queries, unmatched)
+        inexact = self.retriever.inexact(queries, unmatched, aims, wording.partners)
+        listing = self._compared(queries, self.retriever.names(exact, inexact, remembered), wording)
         listing.features.update(dict.fromkeys(_FROM_MEMORY, np.zeros(len(listing.text), np.float32)))
-        if self._memory:
-            _add_seen(listing, queries, self._memory, seen)
-        listing = listing.take(_admissible(listing, queries))
+        if self.memory:
+            _add_seen(listing, queries, self.memory, seen)
+        judged, opposed = self._contrast.judge(queries, wording, listing.text, listing.concept)
+        listing.features.update(judged)
+        for key in [
+            key for key in listing.features if key.startswith("contrast.near")
+        ]:  # a word that another of the concept's names has is no miss
+            listing.features[key] *= 1 - judged["contrast.weakest_in_names"]
+        listing = listing.take(_admissible(listing, queries, opposed & (Part.CONTRAST in self.weights.parts)))
         (text, concept, _, features), everyone = listing, np.arange(len(texts))
         of_texts = self._of_texts(queries) | {
             "projection.length": lengths,
@@ -121,23 +136,25 @@ class Matcher:
             features[f"{key}_gap"] = values - group_max(text, values, len(texts), -np.inf)[text]
         return listing
 
-    def _compared(self, queries: Queries, hits: Hits) -> Listing:
+    def _compared(self, queries: Queries, hits: Hits, wording: Wording) -> Listing:
         """Each concept gets the best value of each feature among its names."""
         text, name = hits
-        pairs, kind = compare(queries, text, self.lexicon, name), self._index.name_kind[name]
+        pairs, kind = compare(queries, text, self.lexicon, name, wording), self.index.name_kind[name]
         pairs["keys.label"] = (kind == 0) * pairs["words.both"]
         pairs["keys.exact_synonym"] = (kind <= NAME_KINDS.index("EXACT")) * pairs["words.both"]
+        pairs["contrast.near_label"] = (kind == 0) * pairs["contrast.near_modifier_miss"]
+        pairs["contrast.near_label_contrast"] = (kind == 0) * pairs["contrast.near_contrast"]
         pairs["words.label_clashes"] = (kind == 0) & (pairs["words.compatible"] == 0)
-        concept = self._index.name_concept[name]
+        concept = self.index.name_concept[name]
         starts = run_starts(text, concept)
         best = np.maximum.reduceat(np.array(list(pairs.values()), np.float32), np.flatnonzero(starts), axis=1)
-        merit = pairs["meaning.both"] + pairs["spelling.ratio"] + pairs["keys.typed"]
+        merit = pairs["meaning.both"] + pairs["spelling.ratio"] + pairs["keys.typed"] - kind / 100
         closest = name[best_rows(np.cumsum(starts), merit.astype(np.float32), 1)]
         return Listing(text[starts], concept[starts], closest, dict(zip(pairs, best, strict=True)))
 
     def _of_concepts(self, concept: Ints) -> Features:
-        first, words, parents = self.lexicon.first_names, self.lexicon.words.offsets, self._index.parents.offsets
-        label, information = first[concept], self._information[concept]
+        first, words, parents = self.lexicon.first_names, self.lexicon.words.offsets, self.index.parents.offsets
+        label, information = first[concept], self.information[concept]
         features: Features = {
             "prior.names": np.log(first[concept + 1] - label),  # much-discussed concepts gather synonyms
             "prior.label_words": np.log1p(words[label + 1] - words[label]),
@@ -150,14 +167,14 @@ class Matcher:
 
     def _of_texts(self, queries: Queries) -> Features:
         phrases, (size, capitals) = queries.phrases, queries.shapes.T.astype(np.float32)
-        uses = self.lexicon.uses(queries.word_keys)[phrases.words]
+        counts = self.lexicon.frequencies(queries.word_keys)[phrases.words]
         return {
             "text.words": np.log1p(phrases.sizes),
             "text.characters": np.log1p(size),
             "text.symbol": size <= MAX_SYMBOL,
             "text.capitals": capitals / np.maximum(size, 1),
-            "text.unknown_words": np.bincount(phrases.owners, uses == 0, len(size)) / np.maximum(phrases.sizes, 1),
-            "text.head_uses": np.log1p(np.bincount(phrases.owners, uses * phrases.heads, len(size))),
+            "text.unknown_words": np.bincount(phrases.owners, counts == 0, len(size)) / np.maximum(phrases.sizes, 1),
+            "text.head_frequency": np.log1p(np.bincount(phrases.owners, counts * phrases.heads, len(size))),
             "text.weight": np.log1p(queries.lengths),
         }
 
@@ -180,14 +197,14 @@ def _add_seen(listing: Listing, queries: Queries, memory: Memory, seen: Hits) ->
     features["seen.rival_votes"] = np.log1p(np.bincount(listing.text, votes)[listing.text] - votes)
 
 
-def _admissible(listing: Listing, queries: Queries) -> Bools:
+def _admissible(listing: Listing, queries: Queries, opposed: Bools) -> Bools:
     """No concept whose label or every name contradicts the text, unless the text is its name too.
 
     And a symbol that is a name as typed is not that name in another case.
     """
     features = listing.features
     typed = features["keys.typed"] > 0
-    clash = (features.pop("words.label_clashes") > 0) & (features["keys.same_words"] == 0)
+    clash = (opposed | (features.pop("words.label_clashes") > 0)) & (features["keys.same_words"] == 0)
     symbol = (queries.shapes[:, 0] <= MAX_SYMBOL) & (np.bincount(listing.text, typed, len(queries.texts)) > 0)
     admissible: Bools = (features["words.compatible"] > 0) & ~clash & (typed | ~symbol[listing.text])
     return admissible

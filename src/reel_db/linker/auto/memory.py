@@ -44,6 +44,9 @@ class Memory:
         self.documents: Floats = np.array([pairs[name] for name in names], float)
         self.lexicon = Lexicon(Lexicon.build([text for _, text in names], np.arange(len(names)), len(names), vectors))
 
+    def has(self, texts: Sequence[str]) -> Bools:
+        return np.array([key in self._votes for key in _keys(texts)], bool)
+
     def overrule(self, texts: Sequence[str], found: Candidates, scores: Floats) -> tuple[Candidates, Floats]:
         """Blend the scores with the labels that each text had: (votes + RANKER_VOTES * score) / all votes.
 
@@ -72,8 +75,8 @@ class Memory:
 def _keys(texts: Sequence[str]) -> list[str]:
     """A text's normal form, or the text itself if it is a symbol or acronym ("CO", "Co") or has no word."""
     forms = zip(texts, Phrases(texts).joined, strict=True)
-    return [text.strip() if _is_symbol(text) or not form else form for text, form in forms]
+    return [text.strip() if is_symbol(text) or not form else form for text, form in forms]
 
 
-def _is_symbol(text: str) -> bool:
+def is_symbol(text: str) -> bool:
     return len(text) <= 2 or (len(text) <= MAX_SYMBOL and not text[1:].islower())

@@ -1,17 +1,19 @@
 """From surface forms to their readings, and from readings to candidates."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
-from reel_db.arrays import Bools, Floats, Ints, matches
-from reel_db.errors import InputError
+from reel_db.arrays import Arrays, Bools, Floats, Ints, matches
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.linker import composites
-from reel_db.linker.auto.matching import CONCEPT, NONE, PROBABILITY, Matcher
+from reel_db.linker.auto.matching import BROADER, CONCEPT, PROBABILITY, Matcher
 from reel_db.linker.auto.memory import Memory, Seen
-from reel_db.linker.auto.ranking import Evidence, Ranking
+from reel_db.linker.auto.ranking import Matches, Ranking
 from reel_db.linker.auto.readings import Kind, Reading, read_all
 from reel_db.linker.auto.weights import Part, Weights, default_weights
 from reel_db.linker.graph import EdgeKind, Edges
@@ -35,8 +37,7 @@ class Auto:
     def __init__(
         self, index: Index, allowed: Bools | None, model: Model | None, weights: Weights | None = None
     ) -> None:
-        self._weights = weights = weights or _weights_of(model)
-        self._index = index
+        self._weights = weights = weights or _weights_of(model, index)
         self.edges = ~EdgeKind(0) if Part.GRAPH in weights.parts else EdgeKind(0)
         settings = model.settings if model and model.method == "auto" else {}
         seen = [Seen(*entry) for entry in settings.get("seen", ())]
@@ -50,36 +51,41 @@ class Auto:
         owner, pair = matches(self._related[:, 0], concepts)
         return Edges.of(owner, self._related[pair, 1], EdgeKind.EXTRACTED)
 
+    def are_names(self, texts: Sequence[str]) -> Bools:
+        """A text that the model has seen counts as one."""
+        named = self.matcher.retriever.are_names(texts)
+        return named | self._memory.has(texts) if self._memory else named
+
     def propose(self, surfaces: Surfaces) -> Ranking:
         readings = read_all(surfaces, self._weights.parts, self.matcher.lexicon.caused)
         if not self._memory:
             self._drop_idle_short_forms(readings)
-        parts = self._composites([own[0][1] for own in readings])
-        texts = [text for own in readings for _, text in own]
-        found = self.matcher.match([*texts, *(part for own in parts.values() for part in own)])
-        splits = {text: split for text, own in parts.items() if (split := _split(text, own, found))}
+        parts = self._composites([each[0][1] for each in readings])
+        texts = [text for each in readings for _, text in each]
+        found = self.matcher.match([*texts, *(part for each in parts.values() for part in each)])
+        splits = {text: split for text, each in parts.items() if (split := _split(text, each, found))}
         tables: list[Floats] = []
         about: list[float] = []  # four numbers for each table
-        for surface, own in enumerate(readings):
-            if split := splits.get(own[0][1]):
+        for surface, each in enumerate(readings):
+            if split := splits.get(each[0][1]):
                 for place, text in enumerate(split.parts):
                     tables.append(found[text])
                     about += surface, place, Kind.PART, split.whole
             else:
-                for kind, text in own:
+                for kind, text in each:
                     tables.append(found[text])
                     about += surface, 0, kind, 0
-        long_forms = {surface: own[0][1] for surface, own in enumerate(readings) if own[0][0] is Kind.DEFINED}
-        return Ranking(surfaces, long_forms, _evidence(tables, about), self._index, self._weights.context, self._memory)
+        long_forms = {surface: each[0][1] for surface, each in enumerate(readings) if each[0][0] is Kind.DEFINED}
+        return Ranking(surfaces, long_forms, _evidence(tables, about), self.matcher)
 
     def _drop_idle_short_forms(self, readings: list[list[Reading]]) -> None:
         """A defined short form competes with its long form only if it is a name itself, which spares a search."""
-        if defined := [own for own in readings if own[0][0] is Kind.DEFINED]:
-            for own, is_name in zip(
-                defined, self.matcher.retriever.are_names([own[1][1] for own in defined]), strict=True
+        if defined := [each for each in readings if each[0][0] is Kind.DEFINED]:
+            for each, is_name in zip(
+                defined, self.matcher.retriever.are_names([each[1][1] for each in defined]), strict=True
             ):
                 if not is_name:
-                    del own[1]
+                    del each[1]
 
     def _composites(self, texts: list[str]) -> dict[str, list[str]]:
         """The parts of each text that is no name as a whole. Each is the longest of its completions that is one."""
@@ -95,15 +101,21 @@ class Auto:
         }
 
 
-def _weights_of(model: Model | None) -> Weights:
+def _weights_of(model: Model | None, index: Index) -> Weights:
+    """A model that was tuned from other default weights is tuned again, once, from the labels that it remembers."""
     default = default_weights()
     if model is None or model.method != "auto" or "matching.hidden" not in model.arrays:
         return default
-    if model.settings["weights"] != default.version:
-        raise InputError(
-            "The model was fitted to other word vectors than this reel-db has: upgrade it, or train again."
-        )
-    return Weights.of(default.vectors, model.arrays)
+    if model.settings["weights"] == default.version:
+        return default.with_tuned(model.arrays)
+
+    def retune(_: Index) -> Arrays:
+        from reel_db.linker.auto.training.fitting import retuned
+
+        return retuned(model, index, default).tunable()
+
+    labels = xxh3_64_hexdigest(msgspec.json.encode([model.settings["seen"], model.branch, len(model.documents)]))
+    return default.with_tuned(index.part(f"auto-tuned-{default.version}-{labels}", retune))
 
 
 def _split(text: str, parts: list[str], found: dict[str, Floats]) -> _Split | None:
@@ -117,9 +129,11 @@ def _split(text: str, parts: list[str], found: dict[str, Floats]) -> _Split | No
     return _Split(list(likely.values()), whole) if whole < mean else None
 
 
-def _evidence(tables: list[Floats], about: list[float]) -> Evidence:
-    concept, name, similarity, sure, probability, none = np.concatenate([np.empty((0, NONE + 1)), *tables]).T
+def _evidence(tables: list[Floats], about: list[float]) -> Matches:
+    concept, name, similarity, sure, probability, none, broader = np.concatenate(
+        [np.empty((0, BROADER + 1)), *tables]
+    ).T
     spread = np.repeat(np.array(about, float).reshape(-1, 4), np.fromiter(map(len, tables), int), axis=0).T
     surface, part, kind = spread[:3].astype(int)
     rows = Candidates(surface, concept.astype(int), name.astype(int), similarity, part)
-    return Evidence(rows, kind, sure > 0, probability, none, spread[3])
+    return Matches(rows, kind, sure > 0, probability, none, broader > 0, spread[3])

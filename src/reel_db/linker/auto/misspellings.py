@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Levenshtein
 from rapidfuzz.process import cpdist
 
-from reel_db.arrays import Arrays, Ints, Strings, blocks, distinct, hashes, spread
+from reel_db.arrays import Arrays, Bools, Ints, Strings, blocks, distinct, hashes, spread
 
 # A slip in a shorter word makes another word, or an acronym.
 MIN_LETTERS = 5
@@ -31,23 +31,25 @@ class Speller:
         entries = [_entries(words[block]) + np.uint64(block.start) for block in blocks(len(words))]
         return Strings.pack("speller.words", words) | {"speller.entries": np.sort(np.concatenate(entries))}
 
-    def mend(self, words: Sequence[str]) -> tuple[Ints, Ints]:
-        """Every known word that is one edit from one of these, as (which of `words`, known word)."""
+    def mend(self, words: Sequence[str], real: Bools) -> tuple[Ints, Ints]:
+        """The known words at one edit, as (which of `words`, known word). A `real` word must keep its letters."""
         entries = _entries(words)
         keys = entries >> 32 << 32
         starts, ends = np.searchsorted(self._entries, keys), np.searchsorted(self._entries, keys | 0xFFFFFFFF)
         entry, place = spread(starts, np.minimum(ends - starts, MAX_ALIKE))
         pairs = distinct(entries[entry] << 32 | self._entries[place] & 0xFFFFFFFF).astype(np.int64)
         word, known = pairs >> 32, pairs & 0xFFFFFFFF
-        near = cpdist([words[n] for n in word.tolist()], self._words.take(known), scorer=OSA.distance) == 1
+        typed, meant = [words[n] for n in word.tolist()], self._words.take(known)
+        near = cpdist(typed, meant, scorer=OSA.distance) == 1
+        near &= ~real[word] | (cpdist(typed, meant, scorer=Levenshtein.distance) == 2)
         return word[near], known[near]
 
 
 def _entries(words: Sequence[str]) -> NDArray[np.uint64]:
     """Key << 32 | word, for each word that is long enough and is no number: whole, and less each of its letters."""
     rows = [n for n, word in enumerate(words) if len(word) >= MIN_LETTERS and not word.isdigit()]
-    own = [words[n] for n in rows]
-    codes, sizes = np.frombuffer("".join(own).encode("utf-32-le"), np.uint32), np.fromiter(map(len, own), int)
+    kept = [words[n] for n in rows]
+    codes, sizes = np.frombuffer("".join(kept).encode("utf-32-le"), np.uint32), np.fromiter(map(len, kept), int)
     letters = _LETTERS[codes % len(_LETTERS)]
     whole, owners = np.add.reduceat(letters, np.cumsum(sizes) - sizes, dtype=np.uint32), np.array(rows, np.uint64)
     keys = np.concatenate([whole, np.repeat(whole, sizes) - letters]).astype(np.uint64)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, Ints, best_rows, group_max, matches, run_starts
-from reel_db.index.concepts import Index
+from reel_db.arrays import Bools, Floats, Ints, best_rows, group_max, run_starts
 from reel_db.learning.features import Features
-from reel_db.learning.network import Network, list_softmax
+from reel_db.learning.network import list_softmax
 from reel_db.learning.threads import one_blas_thread
-from reel_db.linker.auto.memory import Memory
+from reel_db.linker.auto.context import Mentioned, context_features
+from reel_db.linker.auto.matching import Matcher
 from reel_db.linker.auto.readings import Kind
 from reel_db.linker.method import Candidates, Surfaces
 
@@ -18,19 +18,19 @@ PLAUSIBLE = 0.05
 # The graph's cost grows with the square of its nodes, so a long list of mentions is represented by its likeliest:
 # this many for one concept, and in all. An article with 5,000 mentions has fewer.
 MAX_ALIKE, MAX_NODES = 8, 2_000
-# More mentions than this in support of a concept say nothing further, and the ranker never met more.
-MAX_SUPPORT = 5.0
 # The most probability that "no link" keeps when a mention is a concept's name. Corpora hold exceptions by their own
 # conventions, which a user's ontology should not inherit.
 MAX_DOUBT = 0.1
 # Between concepts that share a name, coherence decides, as in REEL: one edge is worth odds of about four to one.
 TIE_BREAK = 5.0
 DECIMALS = 4
+# Readings that hold in any document that does not say otherwise.
+_STANDARD = (Kind.FORMULA, Kind.KNOWN)
 _FLOOR = 1e-5  # keeps a logarithm finite
 
 
 @dataclass
-class Evidence:
+class Matches:
     """A row for each candidate of each reading, by surface form and part."""
 
     rows: Candidates
@@ -38,6 +38,7 @@ class Evidence:
     sure: Bools  # the reading is one of the concept's names
     probability: Floats  # by the reading's text alone
     none: Floats  # that the reading has no concept
+    broader: Bools  # the concept is more general than the reading
     whole: Floats  # for a part: that the mention as a whole has another concept than its parts have
 
 
@@ -48,46 +49,51 @@ class Ranking:
         self,
         surfaces: Surfaces,
         long_forms: dict[int, str],
-        evidence: Evidence,
-        index: Index,
-        network: Network,
-        memory: Memory | None,
+        matched: Matches,
+        matcher: Matcher,
     ) -> None:
         self.long_forms = long_forms
-        self.rows = rows = evidence.rows
+        self.rows = rows = matched.rows
         self.group = np.cumsum(run_starts(rows.surface, rows.part)) - 1  # the rows of a group compete
-        self._texts, self._network, self._memory = surfaces.texts, network, memory
-        kind = evidence.kind
-        main = evidence.probability * ((kind == Kind.OWN) | (kind == Kind.DEFINED) | (kind == Kind.PART))
-        self._named = np.bincount(self.group, evidence.sure & ((main > 0) | (kind == Kind.FORMULA)))[self.group] > 0
-        self._features = _match_features(evidence, self.group, main)
-        self._features |= _context_features(rows, surfaces.document[rows.surface], main, index)
-        plausible = np.flatnonzero((evidence.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
+        self._texts, self._weights, self._memory = surfaces.texts, matcher.weights, matcher.memory
+        self._broader = matched.broader | (matched.kind == Kind.ELEMENT)
+        self.broader: Bools = np.empty(0, bool)  # for each of the rows that `rank` gave
+        kind = matched.kind
+        main = matched.probability * ((kind == Kind.OWN) | (kind == Kind.DEFINED) | (kind == Kind.PART))
+        self._named = np.bincount(self.group, matched.sure & ((main > 0) | np.isin(kind, _STANDARD)))[self.group] > 0
+        self._features = _match_features(matched, self.group, main)
+        belief = np.where(np.isin(kind, _STANDARD), matched.probability, main)
+        mentioned = Mentioned(surfaces.document[rows.surface], self.group, rows.concept, belief, rows.similarity == 1)
+        self._features |= context_features(mentioned, _contested(matched, self.group), matcher)
+        plausible = np.flatnonzero((matched.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
         nodes, node = _merge(rows.take(plausible), main[plausible])
-        likelihood = group_max(node, evidence.probability[plausible].round(9), len(nodes.surface))
+        likelihood = group_max(node, matched.probability[plausible].round(9), len(nodes.surface))
         kept, stand_in = _bounded(surfaces.document[nodes.surface], nodes.concept, likelihood)
         self.nodes, self._node_of = nodes.take(kept), np.full(len(kind), -1)
         self._node_of[plausible] = stand_in[node]
 
     def features(self, coherence: Floats) -> tuple[Features, Floats]:
         """The network's input, and the logits that its output is added to."""
-        own = np.log1p(np.append(coherence, 0)[self._node_of])
-        best = group_max(self.group, own, len(own))[self.group]
+        support = np.log1p(np.append(coherence, 0)[self._node_of])
+        best = group_max(self.group, support, len(support))[self.group]
         exact = self.rows.similarity == 1
-        behind = own - group_max(self.group, own * exact, len(own))[self.group]
+        behind = support - group_max(self.group, support * exact, len(support))[self.group]
         offset = self._features["match.logit"] + TIE_BREAK * behind * exact
-        return self._features | {"graph.coherence": own, "graph.coherence_gap": own - best}, offset
+        features = self._features | {"graph.coherence": support, "graph.coherence_gap": support - best}
+        return self._weights.visible(features), offset
 
     @one_blas_thread()
     def rank(self, coherence: Floats) -> tuple[Candidates, Floats]:
         features, offset = self.features(coherence)
-        logits = offset + self._network.logits(features)[:, 0]
+        logits = offset + self._weights.context.logits(features)[:, 0]
         rows, (scores, none) = self.rows, list_softmax(logits, self.group, len(self.group))
         scores *= np.where(self._named, np.maximum((1 - MAX_DOUBT) / (1 + _FLOOR - none[self.group]), 1), 1)
         if self._memory:
             main = [self.long_forms.get(surface, text) for surface, text in enumerate(self._texts)]
             rows, scores = self._memory.overrule(main, rows, scores)
         merged, place = _merge(rows, scores * (rows.name >= 0))
+        vote = scores[: len(self.group)] * np.where(self._broader, 1, -1)
+        self.broader = np.bincount(place[: len(vote)], vote, len(merged.surface)) > 0
         return merged, np.bincount(place, scores).astype(float).clip(0, 1).round(DECIMALS)
 
 
@@ -101,38 +107,29 @@ def _bounded(document: Ints, concept: Ints, likelihood: Floats) -> tuple[Ints, I
     return kept, stand_in
 
 
-def _match_features(evidence: Evidence, group: Ints, main: Floats) -> Features:
-    probability, none, similarity = evidence.probability, np.log(evidence.none + _FLOOR), evidence.rows.similarity
-    features: Features = {f"reading.{kind.name.lower()}": evidence.kind == kind for kind in Kind}
+def _match_features(matched: Matches, group: Ints, main: Floats) -> Features:
+    probability, none, similarity = matched.probability, np.log(matched.none + _FLOOR), matched.rows.similarity
+    features: Features = {f"reading.{kind.name.lower()}": matched.kind == kind for kind in Kind}
     return features | {
         "match.logit": np.log(probability + _FLOOR) - none,
         "match.probability": probability,
         "match.none": none,
         "match.similarity": similarity,
         "match.exact": similarity == 1,
-        "match.sure": evidence.sure,
-        "match.whole": evidence.whole,
+        "match.sure": matched.sure,
+        "match.broader": matched.broader,
+        "match.named_main": group_max(group, main * matched.sure, len(group))[group],
+        "match.whole": matched.whole,
         "match.best_main": group_max(group, main, len(group))[group],
         "match.best_other": group_max(group, probability - main, len(group))[group],
     }
 
 
-def _context_features(rows: Candidates, document: Ints, main: Floats, index: Index) -> Features:
-    """How strongly the document's other mentions name each candidate, its parents and its children."""
-    keys, place = np.unique(document << 32 | rows.concept, return_inverse=True)
-    own = np.unique(rows.surface << 32 | rows.concept, return_inverse=True)[1]
-    sure = main * (rows.similarity == 1)
-    named, exact = np.bincount(place, main), np.bincount(place, sure)
-    child, parent = index.parents.take(keys & 0xFFFFFFFF)
-    edge, above = matches(keys, keys[child] >> 32 << 32 | parent)
-    below = child[edge]
-    support = {
-        "context.same": named[place] - np.bincount(own, main)[own],
-        "context.same_exact": exact[place] - np.bincount(own, sure)[own],
-        "context.parent": np.bincount(below, exact[above], len(keys))[place],
-        "context.child": np.bincount(above, exact[below], len(keys))[place],
-    }
-    return {key: np.log1p(np.minimum(values, MAX_SUPPORT)) for key, values in support.items()}
+def _contested(matched: Matches, group: Ints) -> Bools:
+    """The plausible rows of the mentions that have more than one."""
+    plausible = matched.probability >= PLAUSIBLE
+    contested: Bools = plausible & (np.bincount(group, plausible)[group] > 1)
+    return contested
 
 
 def _merge(rows: Candidates, merit: Floats) -> tuple[Candidates, Ints]:

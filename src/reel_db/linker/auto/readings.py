@@ -8,10 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from reel_db.arrays import run_starts
-from reel_db.linker.auto import causes, formulas
+from reel_db.linker.auto import causes, formulas, levels
 from reel_db.linker.auto.weights import Part
 from reel_db.linker.method import Surfaces
 from reel_db.text import abbreviations
+from reel_db.text.known_short_forms import KNOWN_SHORT_FORMS, long_forms
 
 # A longer text in lower case is no short form, and holds none.
 MAX_LOWER = 4
@@ -40,6 +41,9 @@ class Kind(IntEnum):
     PART = 8  # of a composite mention
     CAUSED = 9  # the ontology's name for it as a drug's effect, where the document gives it a cause
     SUSPECTED = 10  # the same, where the document only speaks of side effects
+    KNOWN = 11  # with a well-known short form written out as it is mostly meant, or a level in one word
+    ALSO_KNOWN = 12  # as it is sometimes meant
+    ELEMENT = 13  # of an ion or isotope, which many vocabularies do not tell from it
 
 
 Reading = tuple[Kind, str]
@@ -50,15 +54,14 @@ def read_all(surfaces: Surfaces, parts: Part, caused: Mapping[str, str]) -> list
     starts = np.flatnonzero(run_starts(surfaces.document))
     spans = zip(pairwise([*starts.tolist(), len(surfaces.texts)]), surfaces.document[starts].tolist(), strict=True)
     reader = _Reader(parts, caused)
-    return [own for (start, end), n in spans for own in reader.read(surfaces.texts[start:end], surfaces.contexts[n])]
+    return [each for (start, end), n in spans for each in reader.read(surfaces.texts[start:end], surfaces.contexts[n])]
 
 
 def main_readings(texts: Sequence[str], context: str) -> dict[str, str]:
     """Each of a document's surface forms, with its abbreviations written out."""
     texts = list(dict.fromkeys(texts))
-    return {
-        text: own[0][1] for text, own in zip(texts, _Reader(Part.ABBREVIATIONS, {}).read(texts, context), strict=True)
-    }
+    found = _Reader(Part.ABBREVIATIONS, {}).read(texts, context)
+    return {text: readings[0][1] for text, readings in zip(texts, found, strict=True)}
 
 
 class _Reader:
@@ -70,8 +73,11 @@ class _Reader:
     def read(self, texts: Sequence[str], context: str) -> list[list[Reading]]:
         """For one document."""
         found = [[(Kind.OWN, text)] for text in texts]
-        if unusual := [(t, own) for t, own in zip(texts, found, strict=True) if len(t) <= MAX_LOWER or not t.islower()]:
+        if unusual := [(t, r) for t, r in zip(texts, found, strict=True) if len(t) <= MAX_LOWER or not t.islower()]:
             self._add_long_forms(unusual, texts, context)
+        for text, readings in zip(texts, found, strict=True):
+            if word := levels.one_word(text):
+                readings.append((Kind.KNOWN, word))
         for readings in found if self._caused else ():
             main = readings[0][1]
             if effect := causes.as_effect(main, self._caused):
@@ -82,8 +88,8 @@ class _Reader:
         return found
 
     def _add_long_forms(self, unusual: list[tuple[str, list[Reading]]], texts: Sequence[str], context: str) -> None:
-        own, suspects = set(texts), "\n".join([text for text, _ in unusual if not _is_phrase(text)])
-        defined, others = _definitions(own, suspects, context) if self._abbreviations and suspects else ({}, {})
+        mentions, suspects = set(texts), "\n".join([text for text, _ in unusual if not _is_phrase(text)])
+        defined, others = _definitions(mentions, suspects, context) if self._abbreviations and suspects else ({}, {})
         by_letter: dict[str, list[str]] = {}
         for text, readings in unusual:
             if defined and (long := abbreviations.expand(text, defined)) != text:
@@ -93,10 +99,19 @@ class _Reader:
                 readings += _guesses(text, by_letter.get(text[0].lower(), [])[:MAX_SEARCHED])
             if text in others:
                 readings.append(others[text])
-            elif self._abbreviations and len(readings) == 1 and (gloss := _gloss(text, own, context)):
+            elif self._abbreviations and len(readings) == 1 and (gloss := _gloss(text, mentions, context)):
                 readings.append((Kind.BESIDE, gloss))
-            if self._formulas and (name := formulas.name_of(text)):
-                readings.append((Kind.FORMULA, name))
+            if self._abbreviations and readings[0][0] is Kind.OWN:
+                readings += _known(text)
+            if self._formulas:
+                readings += zip((Kind.FORMULA, Kind.ELEMENT), formulas.names_of(text), strict=False)
+
+
+def _known(text: str) -> list[Reading]:
+    if whole := long_forms(text):
+        return [(Kind.ALSO_KNOWN if n else Kind.KNOWN, long) for n, long in enumerate(whole)]
+    inner = {short: KNOWN_SHORT_FORMS[short][0] for short in text.split() if short in KNOWN_SHORT_FORMS}
+    return [(Kind.KNOWN, abbreviations.expand(text, inner))] if inner else []
 
 
 def _is_phrase(text: str) -> bool:
@@ -104,7 +119,7 @@ def _is_phrase(text: str) -> bool:
     return len(text) > abbreviations.MAX_SHORT and text[1:].islower()
 
 
-def _definitions(own: set[str], suspects: str, context: str) -> tuple[dict[str, str], dict[str, Reading]]:
+def _definitions(mentions: set[str], suspects: str, context: str) -> tuple[dict[str, str], dict[str, Reading]]:
     """Each short form's long form, and a second reading for some. A mention just before the bracket is preferred."""
     defined: dict[str, str] = {}
     others: dict[str, Reading] = {}
@@ -112,7 +127,7 @@ def _definitions(own: set[str], suspects: str, context: str) -> tuple[dict[str, 
         if short in defined:
             continue
         before = context[max(0, start - abbreviations.MAX_LONG) : start].rstrip()
-        mention = _ending(before, own) if short in own and not before.endswith(short) else ""
+        mention = _ending(before, mentions) if short in mentions and not before.endswith(short) else ""
         if mention and (long or (abbreviations.is_acronym(short) and len(mention) > len(short))):
             defined[short] = mention
             if long and long.lower() != mention.lower():

@@ -6,6 +6,7 @@ import numpy as np
 
 from reel_db.arrays import Bools, Ints, best_rows, distinct
 from reel_db.index.concepts import Index
+from reel_db.linker.auto.contrast import Partners
 from reel_db.linker.auto.lexicon import Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.vectors import Units, cosines
@@ -16,6 +17,8 @@ from reel_db.text.phrases import Phrases
 BY_SPELLING, BY_MEANING, FROM_MEMORY = 5, 12, 5
 # The parents of this many of the best are candidates too, as the ontology may lack the thing itself.
 WITH_PARENTS = 3
+# A text is also looked up with one word swapped, if the swap is at least this sure to be harmless.
+MIN_LIKENESS = 0.4
 
 Hits = tuple[Ints, Ints]  # (text, name)
 
@@ -30,21 +33,29 @@ class Retriever:
     def are_names(self, texts: Sequence[str]) -> Bools:
         return np.bincount(self._within_branch(self._lexicon.exact(Phrases(texts)))[0], minlength=len(texts)) > 0
 
-    def names(self, queries: Queries, aims: Units, also: tuple[Ints, Ints]) -> Hits:
-        """Sorted and distinct. `aims` are the projected vectors, and `also` holds further (text, concept) pairs."""
+    def exact(self, queries: Queries) -> tuple[Hits, Ints]:
+        """The names that are equal to a text, and the texts that have none."""
         exact = self._within_branch(self._lexicon.exact(queries.phrases))
-        rows = _unmatched(queries, exact)
-        return _union([exact, self._labels(*also), *(self._inexact(queries, aims, rows) if len(rows) else ())])
+        return exact, _unmatched(queries, exact)
 
-    def _inexact(self, queries: Queries, aims: Units, rows: Ints) -> list[Hits]:
+    def names(self, exact: Hits, inexact: list[Hits], also: tuple[Ints, Ints]) -> Hits:
+        """Sorted and distinct. `also` holds further (text, concept) pairs."""
+        return _union([exact, self._labels(*also), *inexact])
+
+    def inexact(self, queries: Queries, rows: Ints, aims: Units, partners: Partners) -> list[Hits]:
+        """For those texts. `aims` are the projected vectors."""
+        if not len(rows):
+            return []
         lexicon = self._lexicon
         hits = [self._within_branch(lexicon.subphrases(queries, rows))]
+        if Part.CONTRAST in self._parts:
+            harmless = (partners.likeness >= MIN_LIKENESS) & (partners.likeness < 1)
+            reworded = lexicon.swapped(queries, partners.word[harmless], lexicon.word_keys[partners.other[harmless]])
+            hits.append(self._of_texts(rows, reworded))
         if Part.SPELLING in self._parts:
-            spelt = [queries.phrases.joined[row] for row in rows.tolist()]
-            row, name = lexicon.grams.search(spelt, BY_SPELLING, self._usable)
+            row, name = lexicon.grams.search(queries.phrases, rows, BY_SPELLING, self._usable)
             hits.append((rows[row], name))
-            text, name = self._within_branch(lexicon.respelt(queries))
-            hits.append((text[unmatched := np.isin(text, rows)], name[unmatched]))
+            hits.append(self._of_texts(rows, lexicon.swapped(queries, *queries.misspellings)))
         if Part.MEANING in self._parts:
             row, name = lexicon.meanings.search(aims[rows], BY_MEANING, self._usable)
             hits.append((rows[row], name))
@@ -54,6 +65,10 @@ class Retriever:
             child, parent = self._index.parents.take(concept[best])
             hits.append(self._labels(text[best][child], parent))
         return hits
+
+    def _of_texts(self, rows: Ints, hits: Hits) -> Hits:
+        text, name = self._within_branch(hits)
+        return text[wanted := np.isin(text, rows)], name[wanted]
 
     def _labels(self, text: Ints, concept: Ints) -> Hits:
         """Those concepts' first names. An obsolete concept has none, and one of punctuation is no use."""

@@ -1,12 +1,13 @@
 """The two inexact searches over names: by character n-grams, and by meaning. Each does bounded work per query."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts
+from reel_db.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts, spread
 from reel_db.linker.auto.vectors import UNIT, Units, grams, sums
+from reel_db.text.phrases import Phrases
 
 GRAM_SIZE = 6
 # A query reads the lists of its rarest n-grams, up to this many entries. No longer list is kept.
@@ -27,13 +28,13 @@ class GramSearch:
         self._bits = (len(self._postings.offsets) - 1).bit_length() - 1
 
     @staticmethod
-    def pack(texts: Sequence[str], names: Ints) -> Arrays:
+    def pack(phrases: Phrases, names: Ints) -> Arrays:
         """`names` are the texts to be found."""
-        bits = min(len(names).bit_length() + 6, 20)
+        texts, bits = phrases.joined, min(len(names).bit_length() + 6, 20)
 
         def entries() -> Iterator[Ints]:
             for block in blocks(len(names)):
-                [(owners, buckets)] = grams([texts[n] for n in names[block].tolist()], [GRAM_SIZE], bits)
+                owners, buckets = _terms(phrases, names[block], bits)
                 yield distinct(buckets.astype(np.int64) << 32 | names[block][owners])
 
         counts = np.zeros(1 << bits, int)
@@ -50,9 +51,9 @@ class GramSearch:
             "grams.damping": np.fromiter(map(len, texts), np.float32, len(texts)).clip(1) ** -0.5,
         }
 
-    def search(self, texts: Sequence[str], count: int, usable: Bools | None) -> tuple[Ints, Ints]:
-        """The names that share most rare n-grams with each text, for their length, as (text, name)."""
-        [(text, bucket)] = grams(texts, [GRAM_SIZE], self._bits)
+    def search(self, phrases: Phrases, rows: Ints, count: int, usable: Bools | None) -> tuple[Ints, Ints]:
+        """The names that share most rare n-grams with those texts, for their length, as (which of `rows`, name)."""
+        text, bucket = _terms(phrases, rows, self._bits)
         sizes = self._postings.offsets[bucket + 1] - self._postings.offsets[bucket]
         keys = distinct(text.astype(np.int64) << 40 | sizes.astype(np.int64) << 24 | bucket)
         text, sizes, bucket = keys >> 40, keys >> 24 & 0xFFFF, keys & 0xFFFFFF
@@ -61,7 +62,7 @@ class GramSearch:
         owner, name = self._postings.take(bucket[affordable])
         shift = len(self._damping).bit_length()
         # In as few bits as will do, since sorting these is most of the search's work.
-        width = np.promote_types(np.min_scalar_type(len(texts) << shift), np.uint32)
+        width = np.promote_types(np.min_scalar_type(len(rows) << shift), np.uint32)
         hits = (text[affordable] << shift).astype(width)[owner] | name.astype(width)
         hits.sort()
         first = np.flatnonzero(run_starts(hits))
@@ -69,8 +70,18 @@ class GramSearch:
         pairs = hits[first].astype(np.int64)
         text, name = pairs >> shift, pairs & ((1 << shift) - 1)
         scores = shared * self._damping[name] * (True if usable is None else usable[name])
-        rows = _leaders(text, scores, len(texts), count)
-        return text[rows], name[rows]
+        best = _leaders(text, scores, len(rows), count)
+        return text[best], name[best]
+
+
+def _terms(phrases: Phrases, rows: Ints, bits: int) -> tuple[Ints, Ints]:
+    """Those texts' n-grams, as (which of `rows`, bucket). Words count too, as a short one has no n-gram of its own."""
+    [(owners, buckets)] = grams([phrases.joined[row] for row in rows.tolist()], [GRAM_SIZE], bits)
+    owner, place = spread(phrases.offsets[rows], phrases.sizes[rows])
+    words = phrases.words[place]
+    real = ~phrases.marks[words]
+    hashed = (phrases.word_keys[words[real]] >> np.uint64(64 - bits)).astype(np.int32)
+    return np.concatenate([owners, owner[real]]), np.concatenate([buckets, hashed])
 
 
 def _leaders(text: Ints, scores: Floats, texts: int, count: int) -> Ints:

@@ -101,8 +101,8 @@ def sums(vectors: Units, weights: Floats, rows: Ints, offsets: Ints) -> tuple[Un
     found = []
     for block in blocks(len(offsets) - 1, _BLOCK):
         bounds = offsets[block.start : block.stop + 1]
-        own = rows[bounds[0] : bounds[-1]]
-        found.append(units(weighted_sums(vectors, weights[own] / np.float32(UNIT), own, bounds - bounds[0])))
+        members = rows[bounds[0] : bounds[-1]]
+        found.append(units(weighted_sums(vectors, weights[members] / np.float32(UNIT), members, bounds - bounds[0])))
     return _joined(found)
 
 

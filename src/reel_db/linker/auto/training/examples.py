@@ -11,16 +11,19 @@ import numpy as np
 
 from reel_db.arrays import Bools, Floats, Ints, blocks, run_starts
 from reel_db.data import Document, Mention
+from reel_db.index import hierarchy
 from reel_db.index.concepts import Index
 from reel_db.learning import corpus
 from reel_db.learning.features import Features, joined
 from reel_db.learning.model import Model
+from reel_db.learning.network import list_softmax
 from reel_db.learning.targets import ListTargets
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon
-from reel_db.linker.auto.matching import BLOCK
+from reel_db.linker.auto.matching import BLOCK, Listing
 from reel_db.linker.auto.method import Auto
 from reel_db.linker.auto.projection import Projection
 from reel_db.linker.auto.readings import Kind, read_all
+from reel_db.linker.auto.swaps import Usage
 from reel_db.linker.auto.training.projection import Example
 from reel_db.linker.auto.weights import Weights
 from reel_db.linker.coherence import disambiguation_graph, nodes_of, python_coherence
@@ -33,7 +36,7 @@ DECOYS_PER_DOCUMENT = 2
 
 _PHRASE = re.compile(r"\b[a-z]{5,}(?: [a-z]{4,})?\b")
 # With such a reading, a short form's label says nothing about its own letters.
-_EXPLAINING = (Kind.INITIALS, Kind.BESIDE, Kind.FORMULA)
+_EXPLAINING = (Kind.INITIALS, Kind.BESIDE, Kind.FORMULA, Kind.KNOWN)
 
 Gold = tuple[int, ...]
 Lists = tuple[Features, ListTargets]
@@ -61,8 +64,10 @@ class TrainingSet:
     allowed: Bools | None = None
     model: Model | None = None
     projection: Projection = Projection.identity()  # noqa: RUF009 - it is never changed
+    usage: Usage | None = None  # in place of the weights' own
     weight: float = 1.0
     presumed: bool = False  # its mentions are only presumed to have no concept, so an exact name is no evidence
+    lacking: bool = False  # the ontology lacks its mentions' concepts, and their gold ids are those concepts' parents
 
     @cached_property
     def labelled(self) -> Labelled:
@@ -71,11 +76,11 @@ class TrainingSet:
         labels: dict[tuple[int, str], Counter[Gold]] = {}
         for n, document in enumerate(self.documents):
             for mention in document.mentions:
-                own = labels.setdefault((n, mention.text), Counter())
+                votes = labels.setdefault((n, mention.text), Counter())
                 concepts = tuple(number for identifier in mention.gold or () for number in resolved.get(identifier, ()))
                 if concepts or mention.gold == ():
-                    own[concepts] += 1
-        usual = [own.most_common(1)[0] if own else ((), 0) for own in labels.values()]
+                    votes[concepts] += 1
+        usual = [votes.most_common(1)[0] if votes else ((), 0) for votes in labels.values()]
         owners, contexts = np.array([n for n, _ in labels], int), [document.text for document in self.documents]
         surfaces = Surfaces([text for _, text in labels], owners, contexts)
         return Labelled(surfaces, [gold for gold, _ in usual], np.sqrt([count for _, count in usual]))
@@ -101,12 +106,38 @@ class TrainingSet:
 
     def matching_lists(self, weights: Weights) -> Iterator[Lists]:
         """A list for each distinct (main reading, label)."""
+        for listing, gold, weight in self._listings(weights):
+            right = _right(gold, listing.text, listing.concept)
+            if self.lacking:
+                # A parent that the text spells out is the best link there is. Other ancestors are not wrong.
+                right &= listing.features["words.name_covered"] == 1
+                kept = right | ~self._ancestors(gold, listing)
+                listing, right = listing.take(kept), right[kept]
+            yield weights.visible(listing.features), ListTargets(listing.text, right, weight, np.zeros(len(right)))
+
+    def breadth_examples(self, weights: Weights) -> Iterator[tuple[Features, Bools, Floats]]:
+        """The candidates that are the text's concept or above it: which are above, and how likely each is as a link."""
+        for listing, gold, weight in self._listings(weights):
+            features = weights.visible(listing.features)
+            likely = list_softmax(weights.matching.logits(features)[:, 0], listing.text, len(weight))[0]
+            broader = ~_right(gold, listing.text, listing.concept) | self.lacking
+            rows = self._ancestors(gold, listing) & (listing.features["keys.same_words"] == 0)
+            yield {key: values[rows] for key, values in features.items()}, broader[rows], np.sqrt(likely[rows])
+
+    def _listings(self, weights: Weights) -> Iterator[tuple[Listing, list[Gold], Floats]]:
         matcher, examples = self._method(weights).matcher, list(self._texts(weights).items())
         for block in (examples[rows] for rows in blocks(len(examples), BLOCK) if examples):
-            text, concept, _, features = matcher.listing([text for (text, _), _ in block])
-            weight = self._trusted(np.array([weight for _, weight in block]), text, features["keys.same_words"] > 0)
-            right = _right([gold for (_, gold), _ in block], text, concept)
-            yield features, ListTargets(text, right, weight, np.zeros(len(text)))
+            listing, weight = matcher.listing([text for (text, _), _ in block]), np.array([w for _, w in block])
+            weight = self._trusted(weight, listing.text, listing.features["keys.same_words"] > 0)
+            yield listing, [gold for (_, gold), _ in block], weight
+
+    def _ancestors(self, gold: Sequence[Gold], listing: Listing) -> Bools:
+        """Whether each candidate is one of its text's gold concepts, or lies above one."""
+        text, concept = (
+            np.array([(n, number) for n, numbers in enumerate(gold) for number in numbers], int).reshape(-1, 2).T
+        )
+        row, ancestor = hierarchy.ancestry(self.index, concept, 1.0).nonzero()
+        return np.isin(listing.text << 32 | listing.concept, text[row] << 32 | ancestor)
 
     def context_lists(self, weights: Weights) -> Lists:
         """A list for each surface form of each document, or for each of its parts."""
@@ -120,7 +151,8 @@ class TrainingSet:
         return features, ListTargets(ranking.group, right, weight, offset)
 
     def _method(self, weights: Weights) -> Auto:
-        return Auto(self.index, self.allowed, self.model, weights._replace(projection=self.projection))
+        changed = weights._replace(projection=self.projection, usage=self.usage or weights.usage)
+        return Auto(self.index, self.allowed, self.model, changed)
 
     def _texts(self, weights: Weights) -> dict[tuple[str, Gold], float]:
         """The weight of each (main reading, label): the square root of its forms' total."""
@@ -133,9 +165,9 @@ class TrainingSet:
 
     def _trusted(self, weight: Floats, example: Ints, exact: Bools) -> Floats:
         named = np.bincount(example, exact, len(weight)) > 0
-        return self.weight * weight * ~(named & self.presumed)
+        return self.weight * weight * ~(named & (self.presumed or self.lacking))
 
 
 def _right(gold: Sequence[Gold], example: Ints, concept: Ints) -> Bools:
-    keys = np.array([n << 32 | number for n, own in enumerate(gold) for number in own], int)
+    keys = np.array([n << 32 | number for n, numbers in enumerate(gold) for number in numbers], int)
     return np.isin(example << 32 | concept, keys)

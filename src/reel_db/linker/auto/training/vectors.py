@@ -51,9 +51,9 @@ class VectorTable:
         counts = [_word_counts(texts) for texts in [*names, prose]]
         total = sum(counts, Counter(dict.fromkeys(Phrases(general).vocabulary, 2)))
         self.known = np.sort(hashes(word for word, _ in total.most_common(KNOWN_WORDS)))
-        words = [word for own in counts for word, _ in own.most_common(MAX_WORDS)]
-        texts = list(dict.fromkeys([*general, *words, *(n.lower() for own in names for n in own[:MAX_NAMES])]))
-        self._lessons = self._weights(texts)
+        words = [word for each in counts for word, _ in each.most_common(MAX_WORDS)]
+        texts = list(dict.fromkeys([*general, *words, *(n.lower() for each in names for n in each[:MAX_NAMES])]))
+        self._taught = self._weights(texts)
         self._answers = _principal_directions(encoder.encode(texts))
         rows = (1 << BUCKET_BITS) + len(self.known)
         self.table = self._random.normal(0, 0.01, (rows, DIMENSIONS)).astype(np.float32)
@@ -69,9 +69,9 @@ class VectorTable:
             left, right, target = packed[source]
             rows = self._batch(len(target))
             both = sparse.vstack([left[rows], right[rows]], format="csr")
-            lessons, gradient = self._imitation(ANCHOR)
+            taught, gradient = self._imitation(ANCHOR)
             contrast = _contrast(both @ self.table, target[rows])
-            self._step(sparse.vstack([both, lessons], format="csr"), np.vstack([contrast, gradient]))
+            self._step(sparse.vstack([both, taught], format="csr"), np.vstack([contrast, gradient]))
 
     def vectors(self) -> WordVectors:
         return WordVectors.of(self.known, self.table)
@@ -95,8 +95,8 @@ class VectorTable:
     def _imitation(self, weight: float) -> tuple[sparse.csr_array, Floats]:
         """A batch, and the gradient of 1 - cosine with the encoder's vectors."""
         rows = self._random.integers(len(self._answers), size=BATCH)
-        lessons = self._lessons[rows]
-        return lessons, _through_norm(lessons @ self.table, -weight * self._answers[rows])
+        taught = self._taught[rows]
+        return taught, _through_norm(taught @ self.table, -weight * self._answers[rows])
 
     def _step(self, weights: sparse.csr_array, gradient: Floats) -> None:
         rows, places = np.unique(weights.indices, return_inverse=True)
@@ -110,25 +110,27 @@ class VectorTable:
 def ontology_pairs(ontology: Ontology) -> Pairs:
     """Each name with another of its concept's, and each concept with its definition and a parent; siblings together."""
     random = np.random.default_rng(0)
-    names = {concept.id: own for concept, own in zip(ontology.concepts, _distinct_names(ontology), strict=True) if own}
+    names = {c.id: each for c, each in zip(ontology.concepts, _distinct_names(ontology), strict=True) if each}
     # The concepts with most names are the ones that people write about.
     concepts = sorted((c for c in ontology.concepts if c.id in names), key=lambda c: -len(names[c.id]))[:MAX_CONCEPTS]
     rows = []
     for concept in sorted(concepts, key=lambda concept: concept.parents):
-        own = names[concept.id]
-        others = [*own[1:12], " ".join(concept.definition.split()[:DEFINITION_WORDS])]
-        rows += [(other, own[0], concept.id) for other in others if other]
-        rows += [(own[n], own[random.integers(n)], concept.id) for n in range(2, min(len(own), 12))]
-        rows += [(own[0], random.choice(names[parent]), parent) for parent in concept.parents[:2] if parent in names]
+        synonyms = names[concept.id]
+        others = [*synonyms[1:12], " ".join(concept.definition.split()[:DEFINITION_WORDS])]
+        rows += [(other, synonyms[0], concept.id) for other in others if other]
+        rows += [(synonyms[n], synonyms[random.integers(n)], concept.id) for n in range(2, min(len(synonyms), 12))]
+        rows += [
+            (synonyms[0], random.choice(names[parent]), parent) for parent in concept.parents[:2] if parent in names
+        ]
     return Pairs(*map(list, zip(*rows, strict=True)))
 
 
 def _distinct_names(ontology: Ontology) -> Iterator[list[str]]:
     """For each concept, one name for each bag of words."""
     names = [[c.name, *(s.text for s in c.synonyms)] for c in ontology.concepts]
-    bags = iter(Phrases([name for own in names for name in own]).bags.tolist())
-    for own in names:
-        distinct = {next(bags): name for name in own}
+    bags = iter(Phrases([name for each in names for name in each]).bags.tolist())
+    for each in names:
+        distinct = {next(bags): name for name in each}
         yield [name for name in distinct.values() if 0 < len(name) <= MAX_NAME_CHARACTERS]
 
 

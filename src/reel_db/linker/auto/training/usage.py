@@ -1,0 +1,48 @@
+"""Fitting the shipped `Usage`: the swaps that several ontologies agree on, and the rules for affixes behind them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from rapidfuzz.distance import Prefix
+
+from reel_db.linker.auto.swaps import ANYTHING, MAX_AFFIX, MIN_ODDS, MIN_STEM, Affix, Swaps, Usage
+
+# A pair that fewer concepts show is left to the ontology that has it.
+MIN_CONCEPTS = 2
+# A rule needs this many pairs of words. Each costs a look-up for every word that it fits, so endings need more.
+MIN_PREFIX_PAIRS, MIN_SUFFIX_PAIRS = 4, 25
+# An ending that is harmless less often than this says nothing.
+MIN_LIKENESS = 0.7
+
+
+def fit_usage(tables: Sequence[Swaps], spellings: Mapping[int, str]) -> Usage:
+    """`spellings` gives the word for each key."""
+    swaps = Swaps.merge(*tables)
+    words = swaps.take(swaps.other > ANYTHING)
+    harmless = (words.same > words.differ) & ~words.opposite
+    keys = zip(words.word.tolist(), words.other.tolist(), strict=True)
+    pairs = [(spellings[word], spellings[other]) for word, other in keys]
+    backwards = _affixes([(word[::-1], other[::-1]) for word, other in pairs], harmless.tolist())
+    prefixes = [
+        Affix(one[::-1], other[::-1], -1)
+        for (one, other), (same, differ) in backwards.items()
+        if differ >= max(MIN_PREFIX_PAIRS, MIN_ODDS * same)
+    ]
+    suffixes = [
+        Affix(*endings, round(same / (same + differ + MIN_SUFFIX_PAIRS / 4), 2))
+        for endings, (same, differ) in _affixes(pairs, harmless.tolist()).items()
+        if same >= max(MIN_SUFFIX_PAIRS, MIN_LIKENESS * (same + differ))
+    ]
+    kept = swaps.opposite | (np.maximum(swaps.same, swaps.differ) >= MIN_CONCEPTS)
+    return Usage.of(swaps.take(kept), sorted(prefixes), sorted(suffixes))
+
+
+def _affixes(pairs: Sequence[tuple[str, str]], harmless: Sequence[bool]) -> dict[tuple[str, str], tuple[int, int]]:
+    """For each two endings of one stem, the harmless pairs of words and the others."""
+    counts: Counter[tuple[tuple[str, str], bool]] = Counter()
+    for (word, other), same in zip(pairs, harmless, strict=True):
+        stem = Prefix.similarity(word, other)
+        if stem >= MIN_STEM and max(len(word), len(other)) - stem <= MAX_AFFIX:
+            counts[(word[stem:], other[stem:]), same] += 1
+    return {endings: (counts[endings, True], counts[endings, False]) for endings, _ in counts}
