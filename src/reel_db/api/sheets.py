@@ -10,10 +10,9 @@ from reel_db.backends import Files, select
 from reel_db.data import Document
 from reel_db.documents import cells, read_documents, write_documents
 from reel_db.errors import NotFoundError
-from reel_db.index.concepts import Index
 from reel_db.options import FilePath, LinkKeywords, LinkOptions, several, takes_link_options
 from reel_db.running.stream import OnError
-from reel_db.sheets.corrections import Correction, Revision, Stored
+from reel_db.sheets.corrections import COLUMNS, Correction, Revision, Stored
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from reel_db.sheets.preview import SheetInfo
 
 _READING_SHARE = 0.1  # of the time that `link_sheet` takes, for its progress
-CORRECTION_COLUMNS = ("mention", "link_id", "link_name", "link_ontology", "decided", "source")
 
 
 class SheetMethods(LinkMethods):
@@ -80,14 +78,19 @@ class SheetMethods(LinkMethods):
             on_error: Is given each row that cannot be read or stored, while the others go on. Default: raise.
         """
         from reel_db.documents.table_links import RUNNERS_UP
-        from reel_db.sheets.linked import LinkedSheet
+        from reel_db.sheets.linked import CorrectionStore, LinkedSheet
 
         chosen, advance = LinkOptions(**options), advance or (lambda _: None)
         documents = list(read_documents([Path(path)], column=columns, sheet=sheet, on_error=on_error))
         advance(_READING_SHARE)
         options["candidates"] = chosen.candidates or RUNNERS_UP + 1
         link_all = partial(self.link_all, on_error=on_error, **options)
-        corrections = _SheetCorrections(self, chosen.ontology)
+        offline = isinstance(self._backend.location, Files)
+        corrections = CorrectionStore(
+            partial(self.indexes, chosen.ontology),
+            dict if offline else self._read_corrections,
+            self._revise_corrections,
+        )
         linked = LinkedSheet(Path(path), documents, link_all, corrections, bool(chosen.candidates))
         linked.link(lambda fraction: advance((1 - _READING_SHARE) * fraction))
         return linked
@@ -98,9 +101,7 @@ class SheetMethods(LinkMethods):
         Args:
             ontology: Only those that hold where this ontology, or one of these, is in use. Default: all.
         """
-        from reel_db.cypher.corrections import read_corrections
-
-        stored, names = read_corrections(self._stored.connection.run), self._names(ontology)
+        stored, names = self._read_corrections(), self._ontology_names(ontology)
         return [each for text in sorted(stored) for each in _concerning(stored[text], names)]
 
     def load_corrections(
@@ -127,9 +128,9 @@ class SheetMethods(LinkMethods):
         from reel_db.sheets.edits import read_edits
         from reel_db.sheets.loading import load
 
-        edits, corrections = read_edits(Path(path), sheet, column), _SheetCorrections(self, ontology)
+        edits = read_edits(Path(path), sheet, column)
         source = str(Path(path).resolve()) if source is None else source
-        return load(edits, corrections.indexes(), corrections.revise, source, replace)
+        return load(edits, self.indexes(ontology), self._revise_corrections, source, replace)
 
     def remove_corrections(self, text: str | Iterable[str], ontology: str | Sequence[str] = ()) -> list[Correction]:
         """Remove the corrections of a text, so that it is linked automatically again. Returns those removed.
@@ -139,7 +140,7 @@ class SheetMethods(LinkMethods):
             ontology: Only those that hold where this ontology, or one of these, is in use. Default: all.
         """
         texts = {cells.folded(each): each for each in ([text] if isinstance(text, str) else text)}
-        revision, names = Revision([], []), self._names(ontology)
+        revision, names = Revision([], []), self._ontology_names(ontology)
 
         def plan(stored: Stored) -> Revision:
             found = {each: _concerning(stored.get(key, ()), names) for key, each in texts.items()}
@@ -148,7 +149,7 @@ class SheetMethods(LinkMethods):
             revision.removed[:] = [correction for each in found.values() for correction in each]
             return revision
 
-        _SheetCorrections(self, ()).revise(texts.values(), plan)
+        self._revise_corrections(texts.values(), plan)
         return revision.removed
 
     def save_corrections(self, path: FilePath, ontology: str | Sequence[str] = (), format: str | None = None) -> None:
@@ -164,8 +165,7 @@ class SheetMethods(LinkMethods):
         path, corrections = Path(path), self.corrections(ontology)
         table = format.lower() if format else TABLE_SUFFIXES.get(path.suffix.lower())
         if table in TABLE_SUFFIXES.values() and (format or not path.stem.lower().endswith(".sssom")):
-            rows = ((c.text, *cells.link_cells(c.links)[:2], c.ontology, c.decided, c.source) for c in corrections)
-            write_rows(path, CORRECTION_COLUMNS, rows, "Corrections", table)
+            write_rows(path, COLUMNS, map(Correction.row, corrections), "Corrections", table)
         else:
             write_documents(map(Correction.document, corrections), path, format)
 
@@ -173,32 +173,20 @@ class SheetMethods(LinkMethods):
         """Each correction as a document with one curated mention, as `train` learns from them."""
         return [correction.document() for correction in self.corrections()]
 
-    def _names(self, ontology: str | Sequence[str]) -> list[str]:
+    def _read_corrections(self) -> Stored:
+        from reel_db.cypher.corrections import read_corrections
+
+        return read_corrections(self._stored.connection.run)
+
+    def _revise_corrections(self, texts: Iterable[str], plan: Callable[[Stored], Revision]) -> None:
+        from reel_db.cypher.corrections import revise
+
+        revise(self._stored.connection, texts, plan)
+
+    def _ontology_names(self, ontology: str | Sequence[str]) -> list[str]:
         return [info.name for info in select(self._backend.catalog(), several(ontology))] if ontology else []
 
 
 def _concerning(corrections: Iterable[Correction], names: list[str]) -> list[Correction]:
     found = [each for each in corrections if each.ontology in ("", *names) or not names]
     return sorted(found, key=lambda each: each.ontology)
-
-
-class _SheetCorrections:
-    """The stored corrections, as the code that knows nothing of Neo4j uses them. Ontology files have none."""
-
-    def __init__(self, db: SheetMethods, ontology: str | Sequence[str]) -> None:
-        self._db, self._ontology = db, several(ontology)
-
-    def indexes(self) -> list[Index]:
-        return self._db.indexes(self._ontology)
-
-    def read(self) -> Stored:
-        if isinstance(self._db._backend.location, Files):
-            return {}
-        from reel_db.cypher.corrections import read_corrections
-
-        return read_corrections(self._db._stored.connection.run)
-
-    def revise(self, texts: Iterable[str], plan: Callable[[Stored], Revision]) -> None:
-        from reel_db.cypher.corrections import revise
-
-        revise(self._db._stored.connection, texts, plan)

@@ -49,14 +49,13 @@ def load(
 @app.command("list")
 def list_corrections(ontology: Ontologies = None, out: Out = None, format: OutFormat = None) -> None:
     """Show the corrections, or write them as a table or as SSSOM."""
-    from reel_db.documents.cells import link_cells
+    from reel_db.sheets.corrections import COLUMNS
 
     with connect() as db:
         if out or format:
             db.save_corrections(out or STDIN, ontology or (), format)
             return
-        corrections = db.corrections(ontology or ())
-    rows = [(each.text, *link_cells(each.links)[:2], each.ontology, each.decided, each.source) for each in corrections]
+        rows = [correction.row() for correction in db.corrections(ontology or ())]
     if not rows:
         say("No correction is stored: `reel-db corrections load FILE` stores those of an edited sheet.")
     elif sys.stdout.isatty():
@@ -65,10 +64,8 @@ def list_corrections(ontology: Ontologies = None, out: Out = None, format: OutFo
         )
         print_table(("mention", "concept", "name", "ontology", "decided"), shown)
     else:
-        from reel_db.api.sheets import CORRECTION_COLUMNS
-
         for row in rows:
-            print(json.dumps(dict(zip(CORRECTION_COLUMNS, row, strict=True))))
+            print(json.dumps(dict(zip(COLUMNS, row, strict=True))))
 
 
 @app.command()

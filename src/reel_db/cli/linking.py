@@ -28,9 +28,6 @@ SheetName = Annotated[
 ]
 Yes = Annotated[bool, Option("--yes", "-y", help="Let --replace delete curators' decisions without asking.")]
 
-_WORKBOOKS = (".xlsx", ".xlsm")
-_TABLES = (*_WORKBOOKS, ".csv", ".tsv", ".tab")
-
 
 class _Problems:
     """Reports the documents that fail, and holds back those whose replacement would delete decisions."""
@@ -70,20 +67,21 @@ def _linking_command(raw_text: bool, summary: str) -> Callable[..., None]:
         yes: Yes = False,
     ) -> None:
         from reel_db.documents import read_documents
+        from reel_db.documents.table_files import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, is_workbook
 
         options = linking.options(discard_decisions=yes or None)
         if out and out.is_file():
             check_writable(out, linking.files())
-        to_workbook = format.lower() == "xlsx" if format else bool(out and out.suffix.lower() in _WORKBOOKS)
-        one_table = len(files) == 1 and files[0].suffix.lower() in _TABLES and not (raw_text or input_format)
-        if out and out.suffix.lower() in _WORKBOOKS and _overwrites(out, files) and not (one_table and to_workbook):
+        one_table = len(files) == 1 and files[0].suffix.lower() in {*TABLE_SUFFIXES, *WORKBOOK_SUFFIXES} - {".txt"}
+        for_review = one_table and is_workbook(out, format) and not (raw_text or input_format)
+        if is_workbook(out, None) and _overwrites(out, files) and not for_review:
             raise InputError(f"This output would take the place of all that {out} holds: write to another file.")
         # A bar would tear the results on a terminal, where they show the progress themselves.
         bar = nullcontext(None) if out is None and sys.stdout.isatty() else progress("Linking", 1)
         with Failures() as failed, linking.connect() as db:
             problems = _Problems(failed, stop_on_input=_overwrites(out, files))
             with bar as advance:
-                if out and one_table and to_workbook:
+                if out and for_review:
                     _link_workbook(db, files[0], out, column, sheet, advance, problems, options)
                 else:
                     unreadable = None if problems.stop_on_input else problems
@@ -109,7 +107,7 @@ def _link_workbook(
     on_error: _Problems,
     options: dict[str, Any],
 ) -> None:
-    from reel_db.sheets.linked import check_suffix
+    from reel_db.documents.table_files import check_suffix
 
     check_writable(out)
     check_suffix(out, table.suffix)

@@ -55,6 +55,7 @@ class Edit(NamedTuple):
     headings: dict[int, Heading]  # of the new columns, by position
     rows: Iterable[tuple[int, Mapping[int, Cell]]]  # by rising row number, without the header
     last_line: int
+    widths: Mapping[int, float] = {}  # for old columns, unless the user has given them one
 
 
 @cache
@@ -95,7 +96,7 @@ class Editor:
             namespace = etree.QName(self._book).namespace
             xml = SheetXml(_NEW_SHEET.format(namespace=namespace, line=line, below=line + 1).encode())
         frame = parse(b"%s<%ssheetData>\xee\x80\x80</%ssheetData>%s" % (xml.before, xml.prefix, xml.prefix, xml.after))
-        _set_widths(frame, edit.headings)
+        _set_widths(frame, edit.headings, edit.widths)
         for dimension in frame.iterfind("{*}dimension"):
             _stretch(dimension, max(edit.headings, default=0), edit.last_line)
         for auto_filter in frame.iterfind("{*}autoFilter"):
@@ -215,14 +216,17 @@ def _stretch(element: etree._Element, column: int, line: int) -> None:
         element.set("ref", f"{area[1]}{area[2]}:{last_column}{max(line, int(area[4] or area[2]))}")
 
 
-def _set_widths(frame: etree._Element, headings: dict[int, Heading]) -> None:
+def _set_widths(frame: etree._Element, headings: dict[int, Heading], old: Mapping[int, float]) -> None:
     """Give the new columns their widths. A range of columns that covered them, and may be hidden, is cut in two."""
     if not headings:
         return
     if (columns := frame.find("{*}cols")) is None:
         frame.findall("{*}sheetData")[0].addprevious(columns := child(frame, "cols"))
     first, last = min(headings) + 1, max(headings) + 1
-    ranges = [(at + 1, at + 1, {"width": str(width), "customWidth": "1"}) for at, (_, width) in headings.items()]
+    described = [range(int(column.get("min", 0)) - 1, int(column.get("max", 0))) for column in columns]
+    widths = {at: width for at, width in old.items() if not any(at in each for each in described)}
+    widths |= {at: heading.width for at, heading in headings.items()}
+    ranges = [(at + 1, at + 1, {"width": str(width), "customWidth": "1"}) for at, width in widths.items()]
     for column in list(columns.iterfind("{*}col")):
         low, high, attributes = int(column.get("min", 0)), int(column.get("max", 0)), dict(column.items())
         ranges += [(low, min(high, first - 1), attributes), (max(low, last + 1), high, attributes)]

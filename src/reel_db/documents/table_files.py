@@ -10,6 +10,7 @@ from reel_db.documents import cells
 from reel_db.errors import InputError
 
 TABLE_SUFFIXES = {".csv": "csv", ".tsv": "tsv", ".tab": "tsv", ".txt": "tsv", ".xlsx": "xlsx"}
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 WIDTHS = (8, 50)  # characters: a column fits its first rows' text, within these
 MEASURED_ROWS = 200
 
@@ -39,6 +40,18 @@ def row_bytes(format: str, header: Sequence[str], rows: Iterable[Cells], sheet: 
     yield cells.row(header, delimiter)
     for row in rows:
         yield cells.row(("" if cell is None else str(cell) for cell in row), delimiter)
+
+
+def is_workbook(path: Path | None, format: str | None) -> bool:
+    """Whether an output is to be a workbook."""
+    return format.lower() == "xlsx" if format else path is not None and path.suffix.lower() in WORKBOOK_SUFFIXES
+
+
+def check_suffix(path: Path, source_suffix: str) -> None:
+    """Excel refuses to open a workbook with macros under the name of one without, and the reverse."""
+    right = ".xlsm" if source_suffix.lower() == ".xlsm" else ".xlsx"
+    if path.suffix.lower() in WORKBOOK_SUFFIXES and path.suffix.lower() != right:
+        raise InputError(f"Excel would not open this workbook as {path.name}: end the name in {right}.")
 
 
 def width(heading: str, values: Iterable[object]) -> int:

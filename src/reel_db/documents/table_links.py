@@ -8,13 +8,14 @@ from reel_db.documents import cells
 
 # In their order. Each heading is a prefix, "link_" and one of these, and "xref_" is followed by its own prefix.
 FIELDS = (
-    *("id", "name", "ontology", "score", "review", "runners_up", "status", "about", "about_name", "match"),
-    *("xref_", "candidates", "curated", "auto", "column"),
+    *("id", "name", "ontology", "score", "status", "about", "about_name", "match", "xref_"),
+    *("review", "runners_up", "candidates", "curated", "auto", "column"),
 )
 ALWAYS = ("id", "name", "ontology", "score", "status", "about", "match", "auto")
 DOUBTFUL = "doubtful"
 SURE_SCORE = 0.8  # a link that scores less is worth a look; the review queue draws the same line
 RUNNERS_UP = 3
+SHOWN_SCORE = 0.02  # a runner-up that scores less is almost never right
 
 _HEADING = re.compile(
     rf"(.*?)link[_ ]({'|'.join(field.replace('_', '[_ ]') for field in FIELDS if field != 'xref_')}|xref_(.+))",
@@ -50,7 +51,7 @@ def in_order(fields: Iterable[str]) -> list[str]:
 
 def is_doubtful(mention: Mention) -> bool:
     """Whether a person should look: at a weak link, a broader one, or text that got no answer."""
-    if mention.curated or not any(map(str.isalpha, mention.text)):
+    if mention.curated or not any(map(str.isalnum, mention.text)):
         return False
     answers = mention.links + mention.about
     return not answers or any(link.score < SURE_SCORE or link.match != "exact" for link in answers)

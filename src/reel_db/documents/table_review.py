@@ -16,7 +16,7 @@ from reel_db.documents.table_values import distinct_values
 from reel_db.documents.table_workbook import Workbook
 
 NEW_SHEET = "Linked"  # for rows that came from no workbook
-_MARKED = ("id", "name", "ontology", "score", "review", "runners_up")  # the cells that a doubtful row colours
+_MARKED = ("id", "name", "ontology", "score", "review")  # the cells that a doubtful row colours
 
 Values = Mapping[str, str | int]  # a row's new cells, by their column's key
 
@@ -30,6 +30,7 @@ def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
     if layout and workbook:
         name, rows = layout.sheet.name, _own_rows(outputs, links)
         edit = _edit(layout.header.line, all_headings(layout, (), links), len(layout.headings), rows, links)
+        edit = edit._replace(widths=_text_widths(outputs, layout))
     else:
         name, edit = NEW_SHEET, _new_sheet(outputs, layout, links)
     editor.edit(name, edit)
@@ -39,6 +40,13 @@ def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
     links.unloaded += summary_links.unloaded
     links.report()
     return editor.saved()
+
+
+def _text_widths(outputs: list[OutputRow], layout: Layout) -> dict[int, float]:
+    """A text that ran on into the empty cells beside it would now be cut off by its link."""
+    last = max(layout.given)
+    texts = (output.row.cells[last] for output in outputs)
+    return {last: width(layout.header.cells[last], texts)} if last in (c.position for c in layout.linked) else {}
 
 
 def _own_rows(outputs: list[OutputRow], links: LinkCells) -> list[tuple[int, Values]]:

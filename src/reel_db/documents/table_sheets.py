@@ -11,6 +11,7 @@ from reel_db import files
 from reel_db.documents import cells, delimited
 from reel_db.documents.delimited import HEADER_LINES, Header, Row
 from reel_db.documents.source import Source, extension
+from reel_db.documents.table_files import WORKBOOK_SUFFIXES
 from reel_db.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 SUMMARY_HEADINGS = ("column", "mention", "count")  # how the sheet that reel-db adds begins
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
 
 
 class Sheet(Protocol):
@@ -92,7 +92,7 @@ class WorkbookSheet:
 def read_sheets(source: Source, name: str | None = None) -> Iterator[Sheet]:
     """The sheet of that name or, with none given, each visible one that holds something."""
     sheets: Iterator[Sheet]
-    if source.raw.peek(4).startswith(_WORKBOOK_STARTS) or extension(source.path) in _WORKBOOK_ENDINGS:
+    if source.raw.peek(4).startswith(_WORKBOOK_STARTS) or extension(source.path) in WORKBOOK_SUFFIXES:
         from reel_db.documents.table_workbook import Workbook
 
         workbook = Workbook.read(source.raw)

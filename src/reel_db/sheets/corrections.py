@@ -5,9 +5,11 @@ from functools import cache
 from typing import NamedTuple
 
 from reel_db.data import Document, Link, Mention
-from reel_db.documents.cells import folded
+from reel_db.documents.cells import folded, link_cells
 from reel_db.index import routing
 from reel_db.index.concepts import Index
+
+COLUMNS = ("mention", "link_id", "link_name", "link_ontology", "decided", "source")
 
 
 class Correction(NamedTuple):
@@ -21,6 +23,10 @@ class Correction(NamedTuple):
     @property
     def concepts(self) -> set[tuple[str, str]]:
         return {(link.ontology, link.id) for link in self.links}
+
+    def row(self) -> tuple[str, ...]:
+        """The values of `COLUMNS`."""
+        return self.text, *link_cells(self.links)[:2], self.ontology, self.decided, self.source
 
     def document(self) -> Document:
         """The correction as a curated mention, to train on or to export."""

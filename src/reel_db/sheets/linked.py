@@ -3,23 +3,22 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from reel_db import files
 from reel_db.data import Document, Link
 from reel_db.documents import table_links, write_documents
 from reel_db.documents.cells import folded
 from reel_db.documents.table import Rows
+from reel_db.documents.table_files import check_suffix, is_workbook
 from reel_db.documents.table_output import output_rows, write_xlsx
 from reel_db.documents.table_values import DistinctValue, distinct_values
 from reel_db.errors import ConflictError, InputError, NotFoundError
 from reel_db.index.concepts import Index
 from reel_db.index.search import identified
-from reel_db.sheets.corrections import Correction, Revision, Stored, in_force, new_corrections, serving_names
+from reel_db.sheets.corrections import Correction, Revise, Revision, Stored, in_force, new_corrections, serving_names
 
 LinkAll = Callable[[list[Document]], Iterable[Document]]
-
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 
 class Value(NamedTuple):
@@ -57,21 +56,19 @@ class StaleValues(ConflictError):
         self.values = values
 
 
-class Corrections(Protocol):
-    """Where a sheet's corrections are kept, and the ontologies that it is linked to."""
+class CorrectionStore(NamedTuple):
+    """How a sheet reaches the stored corrections, and the ontologies that it is linked to."""
 
-    def indexes(self) -> list[Index]: ...
-
-    def read(self) -> Stored: ...
-
-    def revise(self, texts: Iterable[str], plan: Callable[[Stored], Revision]) -> None: ...
+    indexes: Callable[[], list[Index]]
+    read: Callable[[], Stored]
+    revise: Revise
 
 
 class LinkedSheet:
     """What `ReelDB.link_sheet` gives. It follows the stored corrections, and threads may share it."""
 
     def __init__(
-        self, path: Path, documents: list[Document], link_all: LinkAll, corrections: Corrections, candidates: bool
+        self, path: Path, documents: list[Document], link_all: LinkAll, corrections: CorrectionStore, candidates: bool
     ) -> None:
         self._documents, self._link_all, self._corrections = documents, link_all, corrections
         self._candidates = candidates
@@ -79,9 +76,8 @@ class LinkedSheet:
         self._stored: Stored | None = None
         self._values: dict[tuple[str, str], DistinctValue] | None = None
         original = documents[0].original if documents else None
-        self._from_workbook = isinstance(original, Rows) and original.format == "xlsx"
         kind = f".{original.format}" if isinstance(original, Rows) else ".csv"
-        self.suffix = ".xlsm" if self._from_workbook and path.suffix.lower() == ".xlsm" else kind
+        self.suffix = ".xlsm" if path.suffix.lower() == ".xlsm" else kind
 
     def link(self, advance: Callable[[float], None] | None = None) -> None:
         """Link the table, or those of its values whose corrections have changed since."""
@@ -141,7 +137,7 @@ class LinkedSheet:
         path = Path(path)
         with self._lock:
             self.link()
-            if not is_workbook(path, format):
+            if path == files.STDIN or not is_workbook(path, format):
                 write_documents(self._documents, path, format)
                 return
             check_suffix(path, self.suffix)
@@ -198,17 +194,6 @@ def _identity(document: Document) -> object:
         return id(document)
     [m] = document.mentions
     return m.text, m.type, m.ontologies, m.id, m.start, m.end, m.spans, m.gold, m.extra and str(m.extra)
-
-
-def is_workbook(path: Path | None, format: str | None) -> bool:
-    return format.lower() == "xlsx" if format else path is not None and path.suffix.lower() in WORKBOOK_SUFFIXES
-
-
-def check_suffix(path: Path, source_suffix: str) -> None:
-    """Excel refuses to open a workbook with macros under the name of one without, and the reverse."""
-    right = ".xlsm" if source_suffix.lower() == ".xlsm" else ".xlsx"
-    if path.suffix.lower() in WORKBOOK_SUFFIXES and path.suffix.lower() != right:
-        raise InputError(f"Excel would not open this workbook as {path.name}: end the name in {right}.")
 
 
 def _stands(old: Correction | None, links: list[Link] | None) -> bool:
