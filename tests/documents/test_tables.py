@@ -210,3 +210,11 @@ def test_sssom_lists_each_distinct_mapping_once(tmp_path):
     ]
     assert rows[-1]["mapping_justification"] == "semapv:ManualMappingCuration"
     assert [line.split('"')[1] for line in lines[1:4]] == ["CHEBI", "MESH", "local_lab"]
+
+
+def test_a_text_to_annotate_keeps_the_rest_of_its_row(read, tmp_path):
+    (document,) = read("t.csv", "doc,id,ward,note\nP1,7,B,ASA helped.\n", column="note", raw_text=True)
+    assert (document.id, document.text, document.extra) == ("P1", "ASA helped.", {"input_id": "7", "ward": "B"})
+    document.mentions = [Mention("ASA", links=[ASPIRIN])]
+    write_documents([document], tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("P1,ASA,7,B,CHEBI:15365")

@@ -10,10 +10,11 @@ from typing import Any
 
 import msgspec
 
-from reel_db.data import Document, Mention
+from reel_db.data import PAPER_FIELDS, Document, Mention
 from reel_db.documents import delimited, limits
 from reel_db.documents.delimited import Row
 from reel_db.documents.mentions import complete_offsets, offset, parse_spans, place, split_ids
+from reel_db.documents.papers import table as paper_table
 from reel_db.documents.source import LineError, Original, Record, Source
 from reel_db.documents.table_layout import (
     MENTION_HEADINGS,
@@ -23,12 +24,13 @@ from reel_db.documents.table_layout import (
     NoColumn,
     find_layout,
 )
-from reel_db.documents.table_sheets import is_summary, read_sheets
+from reel_db.documents.table_sheets import Sheet, is_summary, read_sheets
 from reel_db.errors import InputError
 from reel_db.identity import row_key
 
 log = logging.getLogger(__name__)
 
+_JSON_FIELDS = frozenset({*PAPER_FIELDS, "id", "text", "mentions", "relations", "sections", "evidence"})
 _MISSING = frozenset({"", "na", "n/a", "nan", "null", "none"})  # as R and pandas write an absent offset, type or id
 
 
@@ -45,8 +47,14 @@ def find_header(head: Sequence[str], column: str | None = None) -> delimited.Hea
 
 
 def read(source: Source) -> Iterator[Record]:
-    if not (found := _choose_sheet(source)):
+    sheets = [sheet for sheet in read_sheets(source, source.sheet) if source.sheet or not is_summary(sheet)]
+    for sheet in sheets if source.raw_text and not source.column else ():
+        if (papers := paper_table.records(sheet, source.path)) is not None:
+            yield from papers
+            return
+    if not (found := _choose_sheet(sheets, source)):
         return
+    del sheets  # the others may be large
     layout, rows = found
     if layout.raw_text:
         yield from ((row.line, partial(_parse_text, row, layout)) for row in rows)
@@ -58,12 +66,10 @@ def read(source: Source) -> Iterator[Record]:
             yield from ((group[0].line, partial(_parse, group, [column], layout)) for column in layout.linked)
 
 
-def _choose_sheet(source: Source) -> tuple[Layout, Iterator[Row]] | None:
+def _choose_sheet(sheets: list[Sheet], source: Source) -> tuple[Layout, Iterator[Row]] | None:
     """The sheet named, or else the first that has the columns."""
     fitting, refusals = [], []
-    for sheet in read_sheets(source, source.sheet):
-        if is_summary(sheet) and not source.sheet:
-            continue
+    for sheet in sheets:
         try:
             fitting.append(find_layout(sheet, source.column, source.raw_text))
         except NoColumn as error:
@@ -114,7 +120,11 @@ def _check(row: Row) -> None:
 
 def _parse_text(row: Row, layout: Layout) -> Document:
     _check(row)
-    return Document(id=_document_id(row, layout) or None, text=layout.sheet.text(row.cells[layout.linked[0].position]))
+    cells, position = [layout.sheet.text(cell) for cell in row.cells], layout.linked[0].position
+    others = (at for at in layout.given if at not in (position, layout.optional.get("document")))
+    extra = {layout.header.cells[at].strip(): cells[at] for at in others if cells[at].strip()}
+    extra = {f"input_{name}" if name in _JSON_FIELDS else name: cell for name, cell in extra.items() if name}
+    return Document(id=_document_id(row, layout) or None, text=cells[position], extra=extra or None)
 
 
 def _parse(rows: list[Row], columns: list[LinkedColumn], layout: Layout) -> Document:
@@ -156,11 +166,3 @@ def _describe(mention: Mention, values: dict[str, str]) -> None:
     if "gold" in given:
         mention.gold = split_ids(given["gold"])
     complete_offsets(mention)
-
-
-def __getattr__(name: str) -> Any:  # until the registry names table_output
-    if name not in ("write_csv", "write_tsv"):
-        raise AttributeError(name)
-    from reel_db.documents import table_output
-
-    return getattr(table_output, name)

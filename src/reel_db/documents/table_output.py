@@ -161,7 +161,7 @@ def _new_row(document: Document, mention: Mention, row: Row) -> OutputRow:
     )
     values = {name: str(value) for name, value in zip(_ORDER, known, strict=True) if value is not None}
     values |= {name: str(value) for name in PAPER_FIELDS if (value := getattr(document, name)) is not None}
-    for name, value in (mention.extra or {}).items():
+    for name, value in ((document.extra or {}) | (mention.extra or {})).items():
         if name not in ("id", *_ORDER) and value is not None:
             values[name] = value if isinstance(value, str) else msgspec.json.encode(value).decode()
     return OutputRow(None, row, values, [])
