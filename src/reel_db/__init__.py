@@ -1,6 +1,7 @@
 """Link biomedical mentions to ontology concepts, and keep them in Neo4j."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from reel_db.cypher.records import Decision
@@ -20,12 +21,16 @@ from reel_db.options import FilePath, LinkOptions, several
 
 if TYPE_CHECKING:
     from reel_db.api import ReelDB
+    from reel_db.sheets.corrections import Correction
+    from reel_db.sheets.linked import Choice, LinkedSheet
 
 __version__ = "0.1.0"
 __all__ = [
+    "Choice",
     "Concept",
     "ConflictError",
     "ContesOptions",
+    "Correction",
     "Decision",
     "DecisionsAtStakeError",
     "Document",
@@ -33,6 +38,7 @@ __all__ = [
     "InputError",
     "Link",
     "LinkOptions",
+    "LinkedSheet",
     "Mention",
     "NotFoundError",
     "ReelDB",
@@ -46,13 +52,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> object:
-    """`ReelDB` is imported when it is first asked for, so that `import reel_db` does not load NumPy."""
-    if name != "ReelDB":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from reel_db.api import ReelDB
+# Imported when they are first asked for, so that `import reel_db` does not load NumPy.
+_LATE = {"ReelDB": "api", "Choice": "sheets.linked", "LinkedSheet": "sheets.linked", "Correction": "sheets.corrections"}
 
-    return ReelDB
+
+def __getattr__(name: str) -> object:
+    if name not in _LATE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"reel_db.{_LATE[name]}"), name)
 
 
 def connect(

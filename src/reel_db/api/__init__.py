@@ -11,5 +11,5 @@ from reel_db.api.sheets import SheetMethods
 from reel_db.api.training import TrainingMethods
 
 
-class ReelDB(NotebookMethods, OntologyMethods, QuestionMethods, RelationMethods, SheetMethods, TrainingMethods):
+class ReelDB(NotebookMethods, OntologyMethods, QuestionMethods, RelationMethods, TrainingMethods):
     """A connection to the graph, or to ontology files. `reel_db.connect` makes one, and threads may share it."""

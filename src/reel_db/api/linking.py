@@ -80,8 +80,14 @@ class LinkMethods(Session):
             return explain(job.linker, one_document(document), chosen.min_score)
 
     def _run(
-        self, corpus: Corpus, on_error: OnError | None, options: LinkOptions, annotate: bool, curated: bool = True
+        self,
+        corpus: Corpus,
+        on_error: OnError | None,
+        options: LinkOptions,
+        annotate: bool,
+        curated: bool = True,
+        relation_sets: bool = True,
     ) -> Iterator[Document]:
-        job, settings = self.job(options), RunSettings(options, annotate, curated)
+        job, settings = self.job(options, relation_sets), RunSettings(options, annotate, curated)
         job.check(settings)
         return stream.run(job, settings, corpus_documents(corpus, on_error, annotate), on_error)

@@ -49,8 +49,8 @@ class Session:
         """The index of each ontology that `ontology` names, or of all."""
         return [self._backend.index(info) for info in select(self._backend.catalog(), several(ontology))]
 
-    def job(self, options: LinkOptions) -> Job:
-        """The prepared linker for `options`, as the graph stands now."""
+    def job(self, options: LinkOptions, relation_sets: bool = True) -> Job:
+        """The prepared linker for `options`, as the graph stands now. `relation_sets` lets it use the stored ones."""
         catalog = self._backend.catalog()
         versions = tuple(model_version(Path(path)) for path in several(options.model))
         models = tuple(map(self._model_at, versions))
@@ -62,6 +62,7 @@ class Session:
             several(options.branch),
             options.ppr,
             models,
+            relation_sets,
         )
         return self._job_for(recipe)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from reel_db.api.corpus import Corpus, corpus_documents
 from reel_db.api.curation import CurationMethods
-from reel_db.api.linking import LinkMethods
+from reel_db.api.sheets import SheetMethods
 from reel_db.data import Document
 from reel_db.files import check_writable
 from reel_db.index.concepts import Indexes
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from reel_db.evaluation import Evaluation
 
 
-class TrainingMethods(LinkMethods, CurationMethods):
+class TrainingMethods(SheetMethods, CurationMethods):
     def train(
         self,
         corpus: Corpus,
@@ -46,7 +46,7 @@ class TrainingMethods(LinkMethods, CurationMethods):
         check_writable(Path(out))
         documents = list(corpus_documents(corpus))
         if curated or (curated is None and not documents and name != "contes"):
-            documents += self.documents(curated_only=True)
+            documents += [*self.documents(curated_only=True), *self.correction_documents()]
         index = fitting.choose_ontology(documents, self.indexes(ontology or ()))
         model = fitting.fit(name, documents, index, self._backend.graph(Indexes([index])), contes or ContesOptions())
         write_model(model, Path(out))

@@ -12,7 +12,20 @@ from typing import Annotated
 import typer
 
 from reel_db import __version__
-from reel_db.cli import browse, db, evaluate, explain, extract, linking, ontologies, questions, relations, serve, train
+from reel_db.cli import (
+    browse,
+    corrections,
+    db,
+    evaluate,
+    explain,
+    extract,
+    linking,
+    ontologies,
+    questions,
+    relations,
+    serve,
+    train,
+)
 from reel_db.cli.output import Messages, say
 from reel_db.errors import ReelError
 
@@ -39,6 +52,7 @@ app.command()(serve.serve)
 relations.app.command()(extract.extract)
 relations.app.command()(extract.train)
 app.add_typer(relations.app, name="relations")
+app.add_typer(corrections.app, name="corrections")
 app.add_typer(db.app, name="db")
 
 

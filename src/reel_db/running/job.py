@@ -15,6 +15,7 @@ from reel_db.index.xrefs import CrossReferences
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import ModelVersion
 from reel_db.linker import selection
+from reel_db.linker.graph import LocalGraph
 from reel_db.linker.pipeline import Linker
 from reel_db.options import LinkOptions
 from reel_db.text import status
@@ -42,6 +43,7 @@ class Recipe:
     branch: tuple[str, ...]
     ppr: str
     models: tuple[Model, ...] = field(compare=False, repr=False)
+    relation_sets: bool = True  # false for a run that makes one, or each rerun would link with its last result
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ class Job:
 
     def _make_linker(self, names: tuple[str, ...]) -> Linker:
         indexes = Indexes(map(self.backend.index, select(Catalog(list(self.recipe.ontologies), ""), names)))
-        return Linker(indexes, self.backend.graph(indexes), self._setup.method, self.backend.coherence(self.recipe.ppr))
+        with_sets = self.recipe.relation_sets or isinstance(self.backend.location, Files)
+        graph = self.backend.graph(indexes) if with_sets else LocalGraph(indexes, [])
+        return Linker(indexes, graph, self._setup.method, self.backend.coherence(self.recipe.ppr))
 
     @cached_property
     def _annotator(self) -> "Annotator":
@@ -134,11 +138,14 @@ class Job:
 
     def _store(self, documents: list[Document], settings: RunSettings) -> Refusals:
         # Imported here, since these load the driver, which files do without.
+        from reel_db.cypher.corrections import apply_corrections
         from reel_db.cypher.evidence import EvidenceWriter
         from reel_db.cypher.rewriting import Writing
         from reel_db.cypher.writing import apply_decisions, store_documents
 
         connection, options = self.backend.stored().connection, settings.options
+        if not settings.annotate:
+            apply_corrections(connection, documents, self._indexes.each)
         how = Writing(
             self._indexes.names,
             self.recipe.method,

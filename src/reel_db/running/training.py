@@ -24,6 +24,10 @@ def choose_ontology(documents: Sequence[Document], indexes: Sequence[Index]) -> 
 
 
 def fit(method: str, documents: Sequence[Document], index: Index, graph: Graph, options: ContesOptions) -> Model:
+    # That a column's text has no concept in its own ontologies says nothing of this one.
+    documents = [
+        d for d in documents if not any(m.ontologies and index.info.name not in m.ontologies for m in d.mentions)
+    ]
     labelled = corpus.annotated(documents, index)
     model = corpus.base_model(method, labelled, index)
     if method == "contes":  # which can also learn from the ontology's labels alone
