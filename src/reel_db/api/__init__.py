@@ -7,7 +7,6 @@ from reel_db.api.notebooks import NotebookMethods
 from reel_db.api.ontologies import OntologyMethods
 from reel_db.api.questions import QuestionMethods
 from reel_db.api.relations import RelationMethods
-from reel_db.api.sheets import SheetMethods
 from reel_db.api.training import TrainingMethods
 
 

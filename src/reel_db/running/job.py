@@ -6,15 +6,17 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
+from reel_db.arrays import Bools
 from reel_db.backends import Backend, Files, select
 from reel_db.data import Catalog, Document, OntologyInfo
 from reel_db.errors import InputError
 from reel_db.index import routing
-from reel_db.index.concepts import Indexes
+from reel_db.index.concepts import Index, Indexes
 from reel_db.index.xrefs import CrossReferences
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import ModelVersion
 from reel_db.linker import selection
+from reel_db.linker.cells import Cells
 from reel_db.linker.graph import LocalGraph
 from reel_db.linker.pipeline import Linker
 from reel_db.options import LinkOptions
@@ -68,6 +70,7 @@ class Job:
         self._setup = selection.Setup(recipe.method, self._indexes.each, linking, recipe.branch)
         self._xrefs = lru_cache(1)(partial(CrossReferences, self._indexes.each))
         self._linker_for = cache(self._make_linker)
+        self._cells_for = cache(lambda names: Cells(self._linker_for(names), self._allowed))
         self._serves = lru_cache(_KEPT_TYPES)(lambda kind: bool(routing.serving(self._indexes.each, kind)))
         self.linker = self._linker_for(tuple(self._indexes.names))
 
@@ -78,11 +81,14 @@ class Job:
         return Linker(indexes, graph, self._setup.method, self.backend.coherence(self.recipe.ppr))
 
     @cached_property
+    def _allowed(self) -> dict[Index, Bools | None]:
+        return {index: self._setup.allowed(index) for index in self._indexes.each}
+
+    @cached_property
     def _annotator(self) -> "Annotator":
         from reel_db.finder import Annotator
 
-        allowed = {index: self._setup.allowed(index) for index in self._indexes.each}
-        return Annotator(self._indexes, self._setup.model_of, allowed, calibrated=self.recipe.method == "auto")
+        return Annotator(self._indexes, self._setup.model_of, self._allowed, calibrated=self.recipe.method == "auto")
 
     @cached_property
     def _extractor(self) -> "Extractor":
@@ -115,8 +121,7 @@ class Job:
                 self._annotator.annotate(documents, text, link_found, options.finder)
             else:
                 for names, part in _by_ontologies(documents).items():
-                    linker = self._linker_for(names) if names else self.linker
-                    linker.link(part, options.min_score, options.candidates)
+                    self._link_given(names or tuple(self._indexes.names), part, options)
         status.mark(documents, text)
         if settings.annotate and options.relations:
             self._extractor.extract(documents, text)
@@ -124,6 +129,15 @@ class Job:
             document.annotated = settings.annotate
             for mention in document.mentions:
                 mention.attempted = self._serves(mention.type)
+
+    def _link_given(self, names: tuple[str, ...], documents: Sequence[Document], options: LinkOptions) -> None:
+        if self.recipe.method == "auto":
+            self._cells_for(names).link(documents, options.min_score, options.candidates)
+            return
+        # REEL and CONTES take each mention as it stands, as their papers do.
+        for mention in (mention for document in documents for mention in document.mentions):
+            mention.status, mention.about = None, []
+        self._linker_for(names).link(documents, options.min_score, options.candidates)
 
     def finish(self, documents: list[Document], settings: RunSettings) -> Refusals:
         """All that depends on the graph: apply what curators have decided, and store the documents."""
