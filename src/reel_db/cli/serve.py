@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from typer import Option
 
-from reel_db.cli.options import Linking, Method, with_linking
+from reel_db.cli.options import Linking, with_linking
 from reel_db.cli.output import say
 from reel_db.errors import InputError, require
 
@@ -25,7 +25,6 @@ def serve(
         list[str] | None,
         Option(metavar="URL", help="A page that may reconcile; repeatable. Default: OpenRefine's, on port 3333."),
     ] = None,
-    method: Method = None,
 ) -> None:
     """Serve the curators' page, the HTTP API and OpenRefine's reconciliation. The options are requests' defaults."""
     for module in ("fastapi", "fastapi_offline", "uvicorn"):
@@ -40,8 +39,8 @@ def serve(
     if print_token:
         print(secret)
         return
-    options = linking.options(method=method)
-    if linking.jobs > 1 or linking.cluster:
+    options = linking.options()
+    if options.get("jobs", 1) > 1 or options.get("cluster"):
         raise InputError("The service links in its own process: leave out --jobs and --cluster, which are for `link`.")
     origins = [listening.origin(given) for given in allow_origin or guard.OPENREFINE]
     # The kept token is for loopback alone: one that crosses a network must be given on purpose.

@@ -2,8 +2,9 @@
 
 import asyncio
 import mimetypes
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import asynccontextmanager, closing
 from pathlib import Path
 
 from fastapi import Depends, FastAPI, Request
@@ -16,9 +17,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from reel_db import __version__
-from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError
-from reel_db.web import concepts, explaining, linking, reconciliation, records, schemas
-from reel_db.web.guard import OPENREFINE, Guard
+from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError, ServerError, StaleDecisionError
+from reel_db.index.search import AmbiguousConcept, UnknownConcept
+from reel_db.web import (
+    concepts,
+    decisions,
+    documents,
+    explaining,
+    linking,
+    questions,
+    reconciliation,
+    schemas,
+    sheets,
+    uploads,
+)
+from reel_db.web.guard import MAX_UPLOAD, OPENREFINE, Guard
 from reel_db.web.service import Service
 
 STATIC = Path(__file__).parent / "static"
@@ -35,16 +48,17 @@ def create_app(service: Service, token: str | None = None, origins: Sequence[str
         version=__version__,
         summary="Link chemicals, diseases and microbial habitats to ontology concepts, and curate the links.",
         redoc_url=None,
+        lifespan=_lifespan,
         static_url="/swagger",
         responses={"4XX": {"model": schemas.Problem}, 503: {"model": schemas.Problem}},
         # Only so that /docs offers to send the token; the guard checks it.
         dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],
     )
-    app.state.service = service
+    app.state.service, app.state.uploads = service, uploads.Uploads()
     app.add_middleware(Guard, token=token, origins=origins)
     for kind in (ReelError, RequestValidationError, HTTPException, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _failure)
-    for module in (linking, explaining, concepts, records, reconciliation):
+    for module in (linking, explaining, concepts, documents, decisions, questions, uploads, sheets, reconciliation):
         app.include_router(module.router)
     app.get("/health", tags=["service"])(_Health(service).health)
     app.get("/", include_in_schema=False)(lambda: FileResponse(STATIC / "index.html"))
@@ -52,6 +66,12 @@ def create_app(service: Service, token: str | None = None, origins: Sequence[str
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    with closing(app.state.uploads):
+        yield
 
 
 class _Health:
@@ -78,7 +98,8 @@ class _Health:
         await asyncio.wait([probe], timeout=HEALTH_SECONDS)
         if not (probe.done() and probe.result()):
             raise ServerError("Neo4j does not answer: start it, and the service will carry on.")
-        return {"status": "ok", "version": __version__, "graph": service.has_graph, "writes": service.writes}
+        abilities = {"graph": service.has_graph, "writes": service.writes, "max_upload": MAX_UPLOAD}
+        return {"status": "ok", "version": __version__} | abilities
 
 
 async def _failure(request: Request, error: Exception) -> JSONResponse:
@@ -91,8 +112,19 @@ async def _failure(request: Request, error: Exception) -> JSONResponse:
         name = ".".join(map(str, field)) if field and isinstance(field[0], str) else ""
         what = f"The {where}'s {name!r:.80}" if name else f"The {where}, which must be application/json,"
         status, sentence = 400, f"{what} cannot be used ({error.errors()[0]['msg']}): see /docs."
+    elif isinstance(error, ClientDisconnect):
+        status, sentence = 400, "The request broke off: send it again."
     elif isinstance(error, HTTPException):
         status, sentence, headers = error.status_code, error.detail, error.headers
         if status in _REMEDY:
             sentence = f"There is no {request.method} {request.url.path:.80}: {_REMEDY[status]}."
-    return JSONResponse({"detail": sentence}, status, headers)
+    return JSONResponse({"detail": sentence} | _particulars(error), status, headers)
+
+
+def _particulars(error: Exception) -> dict[str, object]:
+    """What a caller needs in order to try again."""
+    if isinstance(error, StaleDecisionError):
+        return {"document": error.document, "mention": error.mention and decisions.versioned(error.mention)}
+    if isinstance(error, AmbiguousConcept | UnknownConcept):
+        return {"choices": [hit._asdict() for hit in error.choices]}
+    return {}

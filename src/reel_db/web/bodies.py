@@ -1,9 +1,16 @@
 """The bodies of requests and responses that FastAPI does not parse or write itself."""
 
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import msgspec
 from fastapi import Depends, Request, Response
+from fastapi.responses import FileResponse
+from starlette.background import BackgroundTask
 
 from reel_db.documents import limits
 from reel_db.errors import InputError
@@ -35,3 +42,13 @@ def text_of(body: bytes) -> str:
 
 def json_response(value: object) -> Response:
     return Response(msgspec.json.encode(value), media_type="application/json")
+
+
+def file_response(name: str, write: Callable[[Path], object]) -> Response:
+    """A download. `write` is given a path with this name in a private folder. If it makes a folder, that is zipped."""
+    with ExitStack() as stack:
+        path = Path(stack.enter_context(TemporaryDirectory(prefix="reel-db-")), name)
+        write(path)
+        if path.is_dir():
+            path = Path(shutil.make_archive(str(path), "zip", path))
+        return FileResponse(path, filename=path.name, background=BackgroundTask(stack.pop_all().close))

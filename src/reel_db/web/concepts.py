@@ -1,12 +1,12 @@
 """Ontologies and their concepts."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 
 from reel_db.errors import NotFoundError
-from reel_db.index.search import identified, search
+from reel_db.index.search import identified
 from reel_db.web import schemas
 from reel_db.web.schemas import Limit, Ontologies
 from reel_db.web.service import Served
@@ -20,10 +20,17 @@ def ontologies(service: Served) -> list[dict[str, Any]]:
     return [asdict(info) for info in service.db.ontologies()]
 
 
+@router.get("/search", response_model=list[schemas.HitJson])
 @router.get("/concepts", response_model=list[schemas.HitJson])
-def find_concepts(service: Served, q: str, ontology: Ontologies = None, limit: Limit = 10) -> object:
+def search(
+    service: Served,
+    q: str,
+    ontology: Ontologies = None,
+    limit: Limit = 10,
+    xref: Annotated[list[str] | None, Query(description="Add the cross-references that have these prefixes.")] = None,
+) -> object:
     """Search by id, by name, by the beginnings of words in any order, or despite a typo."""
-    return service.defined(search(service.indexes(ontology), q, limit))
+    return service.defined(service.db.search(q, service.ontologies(ontology), limit, xref or ()))
 
 
 @router.get("/concepts/{id:path}")

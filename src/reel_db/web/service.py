@@ -44,8 +44,12 @@ class Service:
             ]
         return options
 
+    def ontologies(self, names: Sequence[str] | None) -> Sequence[str]:
+        """Those that a request names, or else those that `serve` was given. Empty means all."""
+        return names or several(self.defaults.get("ontology", ()))
+
     def indexes(self, names: Sequence[str] | None = None) -> list[Index]:
-        return self.db.indexes(names or several(self.defaults.get("ontology", ())))
+        return self.db.indexes(self.ontologies(names))
 
     def concepts(self, found: Iterable[Link | Hit | ConceptKey]) -> dict[tuple[str, str], Concept]:
         """Each concept by (ontology, id), with one round trip for each ontology."""

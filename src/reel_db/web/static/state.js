@@ -1,0 +1,64 @@
+// All that the page knows. Views draw from it, and change it through `update` alone.
+
+export const state = {
+  place: {}, // what the address says: the view, and what is open in it
+  service: null, // what /health says of the service
+  ontologies: null,
+  login: null, // while the token is asked for: {problem}
+  outage: "", // what does not answer
+  notice: "", // what the last command did
+  error: "", // why the last command failed
+
+  unsaved: [], // steps on their way to the service, oldest first
+  refused: [], // steps that it would not take, each with its reason
+  undoable: [], // for each saved step, the step that takes it back
+
+  search: { query: "", answered: "", hits: [], active: 0 },
+
+  documents: {
+    draft: { id: "", text: "", linking: false, taken: false }, // the text being pasted
+    upload: null,
+    open: null, // the document
+    explanation: null, // of its selected mention
+    alike: false, // decisions also go to the same text: "row" for this mention, "document" for any
+    selection: null, // the words that are selected in the text
+    typed: null, // while words are typed to add or resize a mention: {words, resizing, active}
+    queue: null, // {total, rows}
+    found: null, // {query, rows, more}
+    query: "",
+  },
+
+  sheet: {
+    upload: null,
+    sheets: null, // what the workbook holds
+    chosen: 0, // the number of its sheet
+    columns: new Map(), // each column to link, and its ontologies
+    values: null, // {counts, rows, more}
+    selected: 0,
+    ticked: new Set(),
+  },
+
+  explore: { upload: null, stored: null, asked: "", choices: null, related: null, years: null, neighbourhood: null, sentences: null },
+};
+
+let draw = () => {};
+let stale = false;
+
+export function watch(drawer) {
+  draw = drawer;
+  update(state, {});
+}
+
+// Changes one part of the state. The page is drawn once, after all the changes of the moment.
+export function update(part, changes) {
+  Object.assign(part, changes);
+  if (!stale) queueMicrotask(redraw);
+  stale = true;
+}
+
+// Draws now, for a command that goes on to focus or scroll to what it has changed.
+export function redraw() {
+  if (!stale) return;
+  stale = false;
+  draw();
+}
