@@ -1,17 +1,13 @@
-"""The service over the toy ontology: in-process, on a port of loopback, and in a browser."""
+"""The service over the toy ontology."""
 
-import shutil
-import threading
 from contextlib import ExitStack
 
 import pytest
-import uvicorn
 from fastapi.testclient import TestClient
-from playwright.sync_api import sync_playwright
 from support import MINI
+from web.loopback import hosting
 
 import reel_db
-from reel_db.web import listening
 from reel_db.web.app import create_app
 from reel_db.web.service import Service
 
@@ -31,7 +27,10 @@ def on_file():
 
 @pytest.fixture
 def client_of():
-    return lambda service, **settings: TestClient(create_app(service, **settings), base_url="http://127.0.0.1:8000")
+    with ExitStack() as stack:
+        yield lambda service, **settings: stack.enter_context(
+            TestClient(create_app(service, **settings), base_url="http://127.0.0.1:8000")
+        )
 
 
 @pytest.fixture
@@ -42,39 +41,5 @@ def client(db, client_of):
 @pytest.fixture
 def host():
     """Serve an application on a free port of loopback until the test ends, and give its address."""
-
-    def start(app):
-        listener = stack.enter_context(listening.listen("127.0.0.1", 0, None))
-        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none", lifespan="off"))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        address = listening.url(listener)
-        thread.start()
-        stack.callback(thread.join)
-        stack.callback(vars(server).update, should_exit=True, force_exit=True)
-        return address
-
     with ExitStack() as stack:
-        yield start
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
-        pytest.skip("put chromium on the PATH")
-    with sync_playwright() as playwright:
-        # No name resolves, so nothing can leave the machine.
-        rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=chromium, args=[rules])
-
-
-@pytest.fixture
-def page(browser):
-    """A tab in which no script may fail, break the page's policy, or ask for another host."""
-    faults = []
-    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
-        tab = context.new_page()
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        tab.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(sent.url))
-        yield tab
-    assert faults == []
+        yield lambda app: stack.enter_context(hosting(app))

@@ -7,6 +7,7 @@ from support import DOC, MINI, write_obo
 
 from reel_db import Relation
 from reel_db.documents import to_json
+from reel_db.options import DECLARED
 from reel_db.web.service import Service
 
 DOCUMENT = json.loads(DOC.read_text(encoding="utf-8"))
@@ -71,6 +72,7 @@ def test_the_answer_has_the_shape_of_the_request(on_file, client_of):
         ("POST", "/decisions", b"{", 400, "application/json"),
         ("POST", "/decisions", b'{"document": "a", "mention": {"text": "b"}}', 400, "'concepts'"),
         ("POST", "/decisions", b'{"document": "a", "mention": {"text": "b"}, "concepts": []}', 403, "stores nothing"),
+        ("POST", "/decisions", b'{"document": "\\ud800", "mention": {"text": "b"}, "concepts": []}', 400, "Unicode"),
         ("GET", "/concepts?q=a&limit=0", None, 400, "'limit'"),
         ("GET", "/concepts/MINI:99", None, 404, "MINI:99"),
         ("GET", "/documents", None, 400, "needs Neo4j"),
@@ -114,6 +116,42 @@ def test_decisions_leave_the_queue_and_can_be_withdrawn(client):
 
     client.post("/decisions/withdraw", json=second)
     assert client.get("/queue").json() == queue
+
+
+def test_a_decision_goes_to_the_mention_with_that_id_unless_it_is_stale(client):
+    client.post("/link", json={"id": "d", "mentions": [{"id": name, "text": "convulsion"} for name in "ab"]})
+    seen = client.get("/documents/d?versions=true").json()["mentions"][1]["version"]
+
+    def decide(*concepts):
+        keys = [{"ontology": "mini", "id": concept} for concept in concepts]
+        mention = {"id": "b", "text": "convulsion"}
+        return client.post("/decisions", json={"document": "d", "mention": mention, "concepts": keys, "based_on": seen})
+
+    assert decide("MINI:23").json()["id"] == "b"
+    stale = decide()
+    assert (stale.status_code, stale.json()["mention"]["links"][0]["id"]) == (409, "MINI:23")
+    assert ids(client.get("/documents/d").json()) == [["MINI:22"], ["MINI:23"]]
+
+
+def test_a_batch_is_stored_whole_or_not_at_all_and_an_added_mention_has_a_type(client, db, tmp_path):
+    db.load(write_obo(tmp_path / "ills.obo", {"ILL:1": "colic"}), types="Disease")
+    client.post("/link", json={"id": "d", "text": "An infant had colic.", "mentions": []})
+    added = {"action": "add", "document": "d", "mention": {"text": "colic", "start": 14}}
+    lost = {"document": "d", "mention": {"text": "fever"}, "concepts": []}
+    assert client.post("/decisions/batch", json={"decisions": [added, lost]}).status_code == 404
+    assert db.document("d").mentions == []
+    undo = client.post("/decisions/batch", json={"decisions": [added]}).json()["undo"]
+    assert "14\t19\tcolic\tDisease\tILL:1" in client.get("/export?format=pubtator").text
+    assert client.post("/decisions/batch", json={"decisions": undo}).json()["mentions"] == [None]
+
+
+def test_requests_take_the_options_that_are_declared_for_them(on_file, client_of):
+    client = client_of(on_file)
+    taken = {parameter["name"] for parameter in client.app.openapi()["paths"]["/annotate"]["post"]["parameters"]}
+    assert taken == {option.name for option in DECLARED if option.per_request}
+    assert "evidence" not in client.post("/annotate?relations=false", json="Caffeine caused a seizure.").json()
+    [cell] = client.post("/link", json=["no seizures"]).json()["mentions"]
+    assert (cell["links"], cell["status"], cell["about"][0]["id"]) == ([], "negated", "MINI:22")
 
 
 def test_explain_gives_the_sentences_behind_direct_and_shared_relations(client, db):

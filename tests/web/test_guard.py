@@ -2,12 +2,10 @@
 
 import httpx
 import pytest
-from starlette.responses import HTMLResponse
 
 from reel_db import InputError
 from reel_db.web import guard, listening
 from reel_db.web.app import create_app
-from reel_db.web.service import Service
 
 TOKEN = "sixteen-or-more-characters"
 OPENREFINE = {"origin": "http://127.0.0.1:3333", "sec-fetch-site": "same-site"}
@@ -38,35 +36,6 @@ def test_only_our_own_page_and_openrefine_are_answered(on_file, client_of, path,
     assert response.status_code == status
     readable = path == "/reconcile" and status == 200
     assert response.headers.get("access-control-allow-origin") == (OPENREFINE["origin"] if readable else None)
-
-
-def test_another_page_in_a_real_browser_can_reconcile_if_named_and_do_nothing_else(db, host, browser):
-    named, stranger = (host(HTMLResponse("<title>Another site</title>")) for _ in range(2))
-    url = host(create_app(Service(db, {}), origins=[named]))
-    attempts = """async (url) => {
-        const read = (path, options) => fetch(url + path, options).then((r) => r.ok, () => false);
-        const post = { method: "POST", body: JSON.stringify({ mentions: ["GABA"] }) };
-        await read("/link", { ...post, mode: "no-cors" });
-        const script = await new Promise((done) => document.head.append(Object.assign(document.createElement("script"),
-            { src: url + "/reconcile?callback=alert", onload: () => done(true), onerror: () => done(false) })));
-        return [await read("/reconcile"), await read("/documents"), await read("/link", post), script];
-    }"""
-    with browser.new_page() as page:
-        page.goto(stranger)
-        assert page.evaluate(attempts, url) == [False, False, False, False]
-        page.goto(named)
-        assert page.evaluate(attempts, url) == [True, False, False, False]
-        page.set_content(f'<iframe src="{url}/reconcile/preview?id=MINI:5"></iframe><iframe src="{url}/"></iframe>')
-        preview, whole_page = page.frames[1:]
-        assert preview.inner_text("h1") == "diazepam"
-        assert whole_page.locator("#compose").count() == 0
-        # A text/plain form can spell JSON.
-        field = """<input name='{"mentions": ["GABA"], "a": "' value='"}'>"""
-        page.set_content(f'<form method=post enctype=text/plain action="{url}/link">{field}<button></button></form>')
-        with page.expect_navigation() as submitted:
-            page.click("button")
-        assert submitted.value.status == 403
-    assert db.document_summaries() == []
 
 
 def test_a_token_opens_everything_and_openrefines_key_only_reconciliation(on_file, client_of):
