@@ -15,24 +15,34 @@ NEGATED, UNCERTAIN, FAMILY = "negated", "uncertain", "family"
 Scope = list[tuple[int, int]]
 
 _CUE = re.compile(f"[{CUES}?]")
-_BRACKET = r"\([^().]*\)"
+_BRACKET = r"\([^().]*(?:\)|(?=\.))"
+_EXAMPLES = r"\([wmtji,&|]*(?:\)|(?=\.))"
 # A participle is an adjective at the start of a noun phrase, and a verb after a noun.
-_NOUN_PHRASE = re.compile(rf"[aj+dvL]*+(?:[wmtqoahcj+FR]|(?<=[wj])v(?=[wm])|(?<=[wmtqo)]){_BRACKET})*+")
+_NOUN_PHRASE = re.compile(rf"[aj+dvL]*+(?:[wmtqoahcj+FR]|(?<=[wj])v(?=[wm])|(?<=t)d|(?<=[wmtqo)]){_EXAMPLES})*+")
 _DESCRIBING = re.compile(rf".*m(?:{_BRACKET})?(?:c|w?[oh]+(?![wmtc(]))")
 _EMPTY_HEAD = re.compile(rf"[oh](?:{_BRACKET})?$")
-_THROUGH = re.compile(r"(?<=[tvF])(?:v|p[awjqt]+)?[fU]:?|,?v?[iU][,:]?|(?<=t):")
+_THROUGH = re.compile(r"(?<=[tvF])(?:v|p[awjqto]+)?[fU]:?|,?i[,:]?|(?:x*v)?[iyU]:?|(?<=t):")
 _THROUGH_TEST = re.compile(r"(?<=q)f")
-_TAIL = re.compile(rf"(?:v?[pf]|V)(?:[wtqoacj+pf]|(?<=[pfa])d|{_BRACKET})*+(?=[,&|])")
+_TAIL = re.compile(rf"(?:v?[pf]|V|{_BRACKET})(?:[wtqoacj+pf]|(?<=[pfa])d|{_BRACKET})*+(?=[,|])")
 _CONNECTOR = re.compile(r"[,&|]++")
-_OR_AHEAD = re.compile(r"[wmtqj+ad,]*\|")
+# What follows "and" or a comma, and is no further item: "no rash and a mild cough", "no rash, developed a cough".
+_NEW_CLAUSE = re.compile(r"[+hav]|da|(?<=&)d")
+_OR_AHEAD = re.compile(r"(?!v|da)[wmtqj+ad,]*\|")
 _OWN_VERB = re.compile(r"[xHde]|v[awmj+]|[nBGLQ](?![awmjt])")
 _FOUND = re.compile(r"[xH]*+v(?![awmjt+])")
-_HAVING = re.compile(r"[xHks]*(?:[HvV](?![xkV])|(?<=k)x)|[xHk]*+(?=[iU])")
+_HAVING = re.compile(r"(?:[xHks]|(?<=k)a?h)*(?:[HvV](?![xkV])|(?<=[ks])xp?)|[xHk]*+(?=[iyU])")
+_THAT_THEY_HAVE = re.compile(r":|W?s?x?[VH]+")
+_VERB_NEXT = re.compile(r"[,)]?[xHdevV]")
+_ACTING = re.compile(r"[deo][^xHvV]*$")
+_TESTED = re.compile(r"[mw]+q")
+_UNTIL_NEW_SUBJECT = re.compile(r"[^.s]*")
+_TO_RELATIVES = re.compile(r"x*[fV]?:?")
+_RELATIVES = re.compile(r"R(?:[,&|]+[ajw]*R)*")
 _SUBJECT_WORDS = re.compile(rf"(?:[wmtqoahcj+pf,&|R]|(?<=[haj])d|{_BRACKET})*+")
 # These two read backwards from a cue.
 _AUXILIARIES = re.compile(r"[xHe:(]*+,?")
 _SUBJECT = re.compile(r"(?:[wmtqoahcj+pf,&|FR]|[dv](?=[aj.,&])|\)[^().]*\()*+")
-_TELLING_LINK = re.compile(r"[(,]?W?(?:[xH]*(?:[Vvp:]|H)|(?=m))")
+_TELLING_LINK = re.compile(r"[(,]?W?(?:[xH]*(?:[Vvp:H]|df)|(?=m))")
 # A subject, or a list's verb, is sought no further back than this many codes.
 _REACH = 60
 
@@ -54,16 +64,17 @@ def status_of(codes: str) -> str | None:
 def _listed(codes: str, start: int, subject: bool = False, tests: bool = False) -> Scope:
     """The list of noun phrases from `start`. If it is a `subject`, the verb after it belongs to all its items."""
     scope: Scope = []
-    at, connector, articled = start, "", codes[start] == "a"
+    at, connector = start, ""
     while (end := _end(_NOUN_PHRASE, codes, at)) > at or not connector:
-        opens_clause = codes[at] in ("+h" if articled else "+ha") or codes[at - 1 : at + 1] == "&d"
-        if connector and "|" not in connector and opens_clause and not _OR_AHEAD.match(codes, at):
+        alike = codes[at] == codes[start] == "a" or "|" in connector
+        if connector and not alike and _NEW_CLAUSE.match(codes, at) and not _OR_AHEAD.match(codes, at):
             break
         if connector[-1:] in (",", *"&" * (not subject)) and _OWN_VERB.match(codes, end):
             break
         describing = _DESCRIBING.match(codes, at, end)
         scope.append((describing.end() if describing else at, end))
-        if _EMPTY_HEAD.search(codes, at, end) and codes[end] in "pfi":
+        # In "no change in pain or nausea" both are there. In "denies change in diet or nausea" neither is.
+        if _EMPTY_HEAD.search(codes, at, end) and codes[end] in "pfiy" and not connector and codes[start - 1] != "B":
             break
         if through := _THROUGH.match(codes, end) or (tests and _THROUGH_TEST.match(codes, end)):
             at, connector = through.end(), ""
@@ -80,7 +91,7 @@ def _end(pattern: re.Pattern[str], codes: str, start: int) -> int:
 
 
 def _has_object(codes: str, start: int) -> bool:
-    return codes[start] in "awmjtq+dF"
+    return codes[start] in "awmjtqo+dFi"
 
 
 def _subject(codes: str, cue: int, tests: bool = False) -> Scope:
@@ -91,7 +102,7 @@ def _subject(codes: str, cue: int, tests: bool = False) -> Scope:
     subject = codes[cue - size : cue - verb]
     # After another clause or an opening phrase, the subject starts where that ends.
     if backwards[size] not in ".W(" and not (backwards[size] == ":" and not re.search("[,&]", subject)):
-        subject = subject[(subject.rfind("&") + 1 or subject.find(",") + 1 or len(subject)) :]
+        subject = subject[(subject.rfind("&") + 1 or subject.find(",") + 1 or len(subject) * (verb > 0)) :]
     elif subject[:1] in ("p", "f", ","):
         subject = subject[subject.find(",") + 1 or len(subject) :]
     origin = cue - verb - len(subject)
@@ -99,7 +110,7 @@ def _subject(codes: str, cue: int, tests: bool = False) -> Scope:
 
 
 def _following(codes: str, cue: int) -> Scope:
-    return _listed(codes, cue + 1 + (codes[cue + 1] in ":VH"))
+    return _listed(codes, _end(_THAT_THEY_HAVE, codes, cue + 1))
 
 
 def _no(codes: str, cue: int) -> Scope:
@@ -121,8 +132,10 @@ def _no(codes: str, cue: int) -> Scope:
 
 def _not(codes: str, cue: int) -> Scope:
     """ "Did not have a rash", "a rash was not seen" and "acne, not a rash", but not "did not cure the rash"."""
+    if codes[cue - 1] == ":" and codes[cue + 1] in ".,":
+        return _subject(codes, cue)
     if having := _HAVING.match(codes, cue + 1):
-        end = having.end() + (codes[having.end()] in "iU")
+        end = having.end() + (codes[having.end()] in "iyU")
         if _has_object(codes, end):
             return _listed(codes, end)
         return _subject(codes, cue) if codes[end - 1] == "v" else []
@@ -131,25 +144,27 @@ def _not(codes: str, cue: int) -> Scope:
         return []
     scope = _listed(codes, start)
     # In "aspirin, but not codeine, eased it" the codeine was given too.
-    return [] if codes[cue - 1] != "x" and re.match(r"[,)]?[xHdevV]", codes[scope[-1][1] :][:2]) else scope
+    return [] if codes[cue - 1] != "x" and _VERB_NEXT.match(codes, scope[-1][1]) else scope
 
 
 def _is_about_being(codes: str, cue: int) -> bool:
     """Whether the sentence's last verb before the cue, if any, says that something is there."""
     before = codes[max(0, cue - _REACH) : cue].rstrip(".,(").rpartition(".")[2]
-    return not re.search(r"[deo][^xHvV]*$", before)
+    return not _ACTING.search(before)
 
 
 def _following_or_subject(codes: str, cue: int) -> Scope:
-    if codes[cue + 1] in ":VH" or _has_object(codes, cue + 1):
+    if _THAT_THEY_HAVE.match(codes, cue + 1) or _has_object(codes, cue + 1):
         return _following(codes, cue)
     return _subject(codes, cue)
 
 
 def _negative(codes: str, cue: int) -> Scope:
-    """ "HIV negative", "the test for HIV was negative" and "a negative HIV test", but not "negative myoclonus"."""
-    if tested := re.compile("[mw]+q").match(codes, cue + 1):
+    """ "HIV negative", "the test for HIV was negative" and "a negative HIV test", but not "culture negative sepsis"."""
+    if tested := _TESTED.match(codes, cue + 1):
         return [tested.span()]
+    if codes[cue + 1] == "m" and codes[cue - 1] in ".,:&|":
+        return _listed(codes, cue + 1)[:1]
     return [] if codes[cue + 1] in "wmtoj" else _subject(codes, cue, tests=True)
 
 
@@ -157,13 +172,15 @@ def _attached(codes: str, cue: int) -> Scope:
     start = cue
     while codes[start - 1] == "m":
         start -= 1
-    return [] if codes[cue + 1] == "m" and codes[cue - 1] != "m" else [(start, cue)]
+    return [(start, cue)]
 
 
 def _doubted(codes: str, cue: int) -> Scope:
     """In "possible heparin-induced bleeding" only the cause is in doubt."""
     return [
-        (start, end) for start, end in _listed(codes, cue + 1 + (codes[cue + 1] == ":")) if "c" not in codes[start:end]
+        (start, end)
+        for start, end in _listed(codes, cue + 1 + (codes[cue + 1] == ":"))
+        if "c" not in codes[start - 1 : end]
     ]
 
 
@@ -176,14 +193,10 @@ def _possible(codes: str, cue: int) -> Scope:
     return _subject(codes, cue) if codes[cue] == "L" and ends_clause else []
 
 
-def _queried(codes: str, cue: int) -> Scope:
-    return _possible(codes, cue) if codes[cue + 1] == "m" and codes[cue - 1] != "." else []
-
-
 def _family_history(codes: str, cue: int) -> Scope:
     if codes[cue + 1] == ":":
-        return [(cue, _end(re.compile("[^.s]*"), codes, cue))]
-    start = _end(re.compile("x*[fV]?:?"), codes, cue + 1)
+        return [(cue, _end(_UNTIL_NEW_SUBJECT, codes, cue))]
+    start = _end(_TO_RELATIVES, codes, cue + 1)
     return _listed(codes, start) if _has_object(codes, start) else _subject(codes, cue - (codes[cue - 1] == "p"))
 
 
@@ -192,7 +205,7 @@ def _relative(codes: str, cue: int) -> Scope:
     before = codes[max(0, cue - _REACH) : cue].rstrip("ajw")
     if before.endswith(("mp", "m(")):
         return _attached(codes, cue - len(codes[max(0, cue - _REACH) : cue]) + len(before) - 1)
-    link = _TELLING_LINK.match(codes, _end(re.compile("R(?:[,&|]+[ajw]*R)*"), codes, cue))
+    link = _TELLING_LINK.match(codes, _end(_RELATIVES, codes, cue))
     return _listed(codes, link.end()) if link and (not before.endswith("p") or "W" in link[0]) else []
 
 
@@ -207,7 +220,7 @@ _RULES: dict[str, tuple[str, Callable[[str, int], Scope]]] = {
     "U": (UNCERTAIN, _doubted),
     "L": (UNCERTAIN, _possible),
     "l": (UNCERTAIN, _possible),
-    "?": (UNCERTAIN, _queried),
+    "?": (UNCERTAIN, _possible),
     "Q": (UNCERTAIN, _subject),
     "F": (FAMILY, _family_history),
     "K": (FAMILY, _subject),

@@ -21,7 +21,7 @@ CUES = "NOEnBGZULlQFKR"
 _CLASS = re.compile(r"^([^#\s]+) = .*\n((?:.+\n)+)", re.MULTILINE)
 # The marks that matter, and their codes. Of several in one gap, a bracket is kept, and the first of the others.
 _MARKS = ((re.compile(r"[;•*]|\.\s|—|--"), "."), (re.compile(r"[:=]|\s-\s"), ":"), (re.compile(","), ","))
-_MORE_MARKS = {"/": "|", "&": "&", "?": "?"}
+_MORE_MARKS = {"/": "|", "&": "&"}
 _GAP_CODES = 2
 _PARTICIPLE = re.compile(r"...(?<!e)ed$")
 _NO_ADVERB = ("aly", "yly", "ily", "ply", "bly")  # anomaly, syndactyly, family
@@ -55,7 +55,7 @@ def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
     starts = text.sentence_starts[words]
     codes = _word_codes(text, words, in_mention, apart=starts | (gaps[:, 0] > 0) & (gaps[:, 0] != ord("|")))
     gaps[(codes == 0) | in_mention & np.roll(in_mention, 1) & np.isin(gaps[:, 0], list(b"|:"))] = 0
-    gaps[starts & (gaps != ord("?")).all(axis=1)] = 0
+    gaps[starts[:, None] & (gaps != ord("?"))] = 0
     codes[codes == ord(PASSED_OVER)] = 0
     slots = np.column_stack([starts * np.uint8(ord(STOP)), gaps, codes]).ravel()
     places = np.cumsum(slots > 0)[_GAP_CODES + 1 :: _GAP_CODES + 2] - 1
@@ -129,6 +129,7 @@ def _code(word: str) -> int:
 
 def _gap_codes(gap: str) -> bytes:
     mark = next((code for pattern, code in _MARKS if pattern.search(gap)), "") or _MORE_MARKS.get(gap.strip(), "")
+    mark += "?" * gap.endswith("?")  # "?gout"
     closing, opening = ")" * (")" in gap or "]" in gap), "(" * ("(" in gap or "[" in gap)
     return (closing + mark + opening)[:_GAP_CODES].encode()
 

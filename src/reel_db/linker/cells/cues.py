@@ -15,7 +15,7 @@ from reel_db.text.word_classes import CUES, coded, may_be_cue
 _ITEM = re.compile(rf"(?:[^.,()]|\((?:[OBGLQFR?]|[^(){CUES}]*)(?:\)|$)|,(?=[BGLQ](?:[.,]|$)))+")
 _GOVERNS_LIST = re.compile(rf"[xHsh]*[NOEnUF][^{CUES}]*\.*$")
 _LEADING = re.compile(
-    r"(?:[NOEBULl?]|n(?![dp])|F|(?<![pa(])R)[FR]?:?(?:[xHVvsWkap:fiU]|j*[tqF]+[fi])*+(?![od][pf])(?=[^)])"
+    r"(?:[NOEBULl?]|n(?![dp])|F|(?<![pa(])R)[FR]?:?(?:[xHVvsWkap:fiyU]|j*[tqF]+[fiy])*+(?![od][pf])(?=[^)])"
 )
 _TRAILING = re.compile(r"(?:(?<=[^.])q(?=x*G))?[xH:(,]*(?:[BGZQKLOF?]|n[xH]*v?|p?a?R)\)?[hq]*$")
 # Words around a piece that name nothing.

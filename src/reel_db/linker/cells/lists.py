@@ -28,7 +28,7 @@ def may_be_list(text: str) -> bool:
 def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> dict[str, Rewrite]:
     """The parts of each text that reads better as a list than as a whole."""
     ways = {text: _ways(text) for text in texts}
-    tried = list({way for parts in ways.values() for options in parts for way in options})
+    tried = list({way for parts in ways.values() for options in parts for way in (*options, *_as_site(options[0]))})
     names = {
         way for way, is_name in zip(tried, linker.are_names(tried, [mention_type] * len(tried)), strict=True) if is_name
     }
@@ -56,6 +56,11 @@ def _ways(text: str) -> list[list[str]]:
     return [[part, *sorted(ways, key=len, reverse=True)] for part, ways in zip(parts, completions, strict=True)]
 
 
+def _as_site(part: str) -> tuple[str, ...]:
+    """If one of these is a name, the part is a site, and says where the one before it is: "carcinoma, lung"."""
+    return f"{part} neoplasm", f"{part} cancer"
+
+
 def _unbracketed(part: str) -> str:
     return part if "(" in part else part.removesuffix(")")
 
@@ -64,7 +69,7 @@ def _parts(ways: list[list[str]], names: set[str]) -> list[str]:
     parts: list[str] = []
     for options in ways:
         part = options[0] if long_forms(options[0]) else next((way for way in options if way in names), options[0])
-        if part in names or not _DESCRIBES.search(part.lower()):
+        if part in names or not (_DESCRIBES.search(part.lower()) or names.intersection(_as_site(part))):
             parts.append(part)
         elif parts:
             parts[-1] += f", {part}"

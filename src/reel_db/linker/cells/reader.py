@@ -1,6 +1,6 @@
 """Cuts cells into pieces, a rewrite at a time. A text that is a name is never cut: "migraine without aura"."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from reel_db.arrays import Bools
 from reel_db.index import routing
@@ -8,6 +8,7 @@ from reel_db.index.concepts import Index
 from reel_db.linker.cells import cues, identifiers, lists, wording
 from reel_db.linker.cells.pieces import Piece, Rewrite
 from reel_db.linker.pipeline import Linker
+from reel_db.text.placeholders import is_placeholder, names_nothing
 
 # A mention's text, its type, and whether it stands in running text. There "NA" is no placeholder, the document says
 # what a short form means, and the linker splits composite mentions.
@@ -70,7 +71,7 @@ class CellReader:
         names = self._names({*asked, *ids, *listed}, mention_type)
         chemicals = self._names({name for r in rewrites if r.chemical for name in r.names} & names, "chemical")
 
-        found: dict[str, list[Piece]] = {} if in_text else {text: [] for text in texts if wording.is_placeholder(text)}
+        found: dict[str, list[Piece]] = {} if in_text else {text: [] for text in texts if is_placeholder(text)}
         ids = [text for text in ids if text not in names or identifiers.is_surely_id(text)]
         known = identifiers.identified(ids, routing.serving(self._linker.indexes.each, mention_type), self._allowed)
         for text in ids:
@@ -102,6 +103,7 @@ def _steps(by_status: Step, in_text: bool) -> Sequence[Step]:
         wording.separated,
         wording.without_shorthand,
         wording.without_filler,
+        wording.without_short_form,
         cues.marked,
         by_status,
         wording.without_stage,
@@ -112,12 +114,7 @@ def _steps(by_status: Step, in_text: bool) -> Sequence[Step]:
 
 def _is_plain(text: str, in_text: bool) -> bool:
     """A quick test that passes most mentions: one word of letters, which only a sheet's placeholder is not."""
-    return text.isalpha() and (in_text or not (wording.is_placeholder(text) or any(_steps_of_one_word(text))))
-
-
-def _steps_of_one_word(text: str) -> Iterator[Rewrite]:
-    yield from wording.nothing(text)
-    yield from cues.marked(text)
+    return text.isalpha() and (in_text or not (names_nothing(text) or any(cues.marked(text))))
 
 
 def _replaced(piece: Piece, rewritten: dict[str, list[Piece]]) -> list[Piece]:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from reel_db.linker.cells.identifiers import may_be_id
 from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.text.abbreviations import is_acronym, spells
 from reel_db.text.known_short_forms import long_forms
+from reel_db.text.placeholders import names_nothing
 from reel_db.text.word_classes import word_lists
 
 _LEVEL = r"(?:[0-5]|i{1,3}|iv|v)[a-c]?\d?"
@@ -14,9 +16,6 @@ _LISTED = {
     name: rf"(?<![\w-])(?i:{'|'.join(listed.splitlines()).replace(' ; ', '|')})(?![\w-])".replace("LEVEL", _LEVEL)
     for name, listed in word_lists(Path(__file__).with_suffix(".txt")).items()
 }
-# What stands for "nothing" in a sheet. The letters are matched as written, since Na and NO are chemicals.
-_PLACEHOLDER = re.compile(r"\W*(?:(?i:n[/.]a|n[/.]d|nan|null|nil|none|nk|tbd|unk|yes|wnl)|NA|na|[Nn]o|nd|ND)?\W*")
-_NOTHING = re.compile(rf"(?:\W*{_LISTED['nothing']})++\W*")
 _CODE = r"(?<![\w.:])[A-Z]\d\d\.\d\w*|(?<= )[(\[](?:[A-Z]\d\d|[A-Za-z]\w+:[A-Z]?\d[\w.]*)[)\]]"  # beside a name
 _FILLER = re.compile(rf"{_LISTED['filler']}|{_CODE}|[:=] ?(?i:yes|y|true|present|1)$")
 _STAGE = re.compile(_LISTED["stage"])
@@ -41,11 +40,8 @@ _SHORTHANDS = [
         (r" \([-−]\)(?=$|[,;])", " negative"),
     ]
 ]
+_GLOSSED = re.compile(r"([^()]+) \(([^()]+)\)")
 _WORD = re.compile(r"[^\s,;:()/]+")
-
-
-def is_placeholder(text: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(text))
 
 
 def tidied(text: str) -> str:
@@ -57,7 +53,7 @@ def tidied(text: str) -> str:
 
 def nothing(text: str) -> Iterator[Rewrite]:
     """ "Healthy control" names no condition."""
-    if _NOTHING.fullmatch(text):
+    if names_nothing(text):
         yield Rewrite([])
 
 
@@ -91,6 +87,12 @@ def without_dosing(text: str) -> Iterator[Rewrite]:
         yield Rewrite([Piece(_without(_DOSING, rest) or rest)])
     elif rest := _without(_STRENGTH, _without(_DOSING, text) or text) or _without(_DOSING, text):
         yield Rewrite([Piece(rest)], (rest,), chemical=True)
+
+
+def without_short_form(text: str) -> Iterator[Rewrite]:
+    """One that only repeats the name: "heart failure (HF)"."""
+    if (match := _GLOSSED.fullmatch(text)) and is_acronym(match[2]) and spells(match[2], match[1]):
+        yield Rewrite([Piece(match[1])], (match[1],))
 
 
 def as_a_name(text: str) -> Iterator[Rewrite]:
