@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 
 import reel_db
 from benchmarks import datasets
-from reel_db import relations as extraction
 from reel_db.data import Document, Relation
 from reel_db.evaluation import Gold, LinkScores, score_links
 from reel_db.evaluation.mistakes import write_table
@@ -15,6 +14,7 @@ from reel_db.evaluation.run import CANDIDATES
 from reel_db.index.concepts import Index
 from reel_db.linker.reel.method import LINK_MODES
 from reel_db.loaders import read_relations
+from reel_db.relations import run
 
 # The paper's precision, recall and F1, in the order of LINK_MODES.
 PUBLISHED = {
@@ -45,7 +45,7 @@ def papers_setting(name: str, split: str) -> Iterator[Fold]:
 
 
 def clean_setting(name: str, split: str) -> Iterator[Fold]:
-    """From other documents only. BO-LSTM's pairs name no article, so CRAFT's come from the untrained extractor."""
+    """From other documents only. BO-LSTM's pairs name no article, so CRAFT's come from co-occurrence."""
     if name != "craft":
         others = datasets.documents(name, "dev" if split == "train" else "train")
         yield datasets.documents(name, split), others, _annotated(others)
@@ -53,7 +53,7 @@ def clean_setting(name: str, split: str) -> Iterator[Fold]:
     articles = datasets.documents(name, "train", "dev")
     for fold in range(CRAFT_FOLDS):
         others = [article for n, article in enumerate(articles) if n % CRAFT_FOLDS != fold]
-        found = extraction.extract(others, [_index(name)], reel_db.LinkOptions(), link=None)
+        found = run.extract(run.with_gold_links(others, [_index(name)]), [_index(name)])
         yield articles[fold::CRAFT_FOLDS], others, found.relations
 
 

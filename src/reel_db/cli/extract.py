@@ -12,7 +12,7 @@ from reel_db.cli.relations import say_stored
 from reel_db.errors import InputError
 
 if TYPE_CHECKING:
-    from reel_db.relations import Found
+    from reel_db.relations.found import Found
 
 Corpus = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files or folders of documents with their text.")]
 
@@ -29,10 +29,10 @@ def extract(
     annotate: Annotated[bool, Option("--annotate", help="Find the mentions in the raw text first.")] = False,
     input_format: InFormat = None,
 ) -> None:
-    """Link a corpus, and store the pairs of concepts that it relates, each with its sentence.
+    """Link a corpus, list what each paper relates, and store the pairs for linking to use.
 
-    Pairs that share sentences more often than chance are kept or, with a --model from `relations train`, those that
-    it accepts.
+    The relations are CAUSES, TREATS and ASSOCIATED, from a chemical to a disease, or those of a --model from
+    `relations train`. Without an ontology of each kind, they are pairs that share sentences: CO_OCCURS.
     """
     from reel_db.documents import read_documents
     from reel_db.evaluation.mistakes import write_table

@@ -11,12 +11,12 @@ from typing import Any
 from reel_db.cypher.connection import Connection, Run
 from reel_db.cypher.documents import LOCK_DOCUMENTS, read_stored
 from reel_db.cypher.schema import concept_key
-from reel_db.data import RELATION_TYPES, ConceptKey, Document, Evidence, OntologyInfo
+from reel_db.data import RELATION_TYPES, ConceptKey, Document, Evidence, OntologyInfo, Relation
 from reel_db.errors import InputError, NotFoundError
 from reel_db.identity import document_id
 from reel_db.index.concepts import Index
 from reel_db.learning.model_file import read_model
-from reel_db.relations import Extractor
+from reel_db.relations.extractor import Extractor, quoted
 
 REJECTED = "REJECTED"
 EDGE_TYPES = (*RELATION_TYPES, REJECTED)
@@ -64,6 +64,13 @@ REJECTIONS = f"""
 UNWIND $ids AS id
 {_of_document(REJECTED)}
 RETURN id, source.reel_key, edge.type, target.reel_key"""
+
+# Each pair once, with its best evidence, so that a set made of these does not grow with the papers.
+STATED_PAIRS = f"""
+MATCH (source)-[edge:{"|".join(RELATION_TYPES)}]->(target) WHERE edge.reel_document IS NOT NULL
+WITH source.id AS source, target.id AS target, type(edge) AS type, edge ORDER BY edge.score DESC, edge.reel_document
+WITH source, target, type, collect(edge)[0] AS best ORDER BY source, target, type
+RETURN collect([source, target, type, best.document, best.sentence])"""
 
 _THAT_PAIR = "WHERE source.reel_key = $source AND target.reel_key = $target"
 
@@ -161,11 +168,14 @@ def _create(run: Run, documents: Iterable[Document], models: dict[str, str]) -> 
         for found in document.evidence or ():
             key, source, kind, target = _claim(document_id(document), found)
             ends = concepts.setdefault(source, len(concepts)), concepts.setdefault(target, len(concepts))
-            start, end = found.sentence
-            spans = [offset - start for offset in (*found.source_span, *found.target_span)]
-            rows.append((*ends, kind, key, document.year, found.score, document.text[start:end], spans))
+            sentence, spans = quoted(document.text, found)
+            rows.append((*ends, kind, key, document.year, found.score, sentence, [*spans[0], *spans[1]]))
     if models:
         run(CREATE, concepts=list(concepts), extractors=list(models.items()), rows=rows)
+
+
+def stated_pairs(connection: Connection) -> list[Relation]:
+    return [Relation(*row) for row in connection.run(STATED_PAIRS)[0][0]]
 
 
 def reject(connection: Connection, document: str, source: ConceptKey, relation: str, target: ConceptKey) -> None:

@@ -18,7 +18,9 @@ ON CREATE SET s.ontologies = $ontologies
 ON MATCH SET s.ontologies = CASE WHEN s.ontologies = [] OR $ontologies = [] THEN []
   ELSE s.ontologies + [name IN $ontologies WHERE NOT name IN s.ontologies] END
 SET s.name = $source, s.sources = $columns[0], s.targets = $columns[1], s.types = $columns[2],
-    s.documents = $columns[3], s.sentences = $columns[4]"""
+    s.documents = $columns[3], s.sentences = $columns[4], s.reel_meanings = null"""
+
+DELETE_SET = "MATCH (s:RelationSet {reel_key: $key}) WHERE s.sources = [] DETACH DELETE s"
 
 READ_SETS = """
 MATCH (s:RelationSet) WHERE s.reel_key IS NOT NULL
@@ -68,6 +70,10 @@ def save_relations(connection: Connection, pairs: RelationSet) -> None:
     connection.run(
         SAVE_SET, key=digest(pairs.source), source=pairs.source, ontologies=pairs.ontologies, columns=columns
     )
+
+
+def delete_empty_set(connection: Connection, source: str) -> None:
+    connection.run(DELETE_SET, key=digest(source))
 
 
 def relation_sets(connection: Connection) -> list[RelationSet]:

@@ -76,7 +76,7 @@ class CrossReferences:
                 if xref.partition(":")[0] in self.prefixes:
                     found[keys[owner]].append(xref)
             for concept in keys:
-                if (itself := _respelt(concept.id)).partition(":")[0] in self.prefixes:
+                if (itself := respelt(concept.id)).partition(":")[0] in self.prefixes:
                     found[concept].insert(0, itself)
         return {concept: tuple(dict.fromkeys(xrefs)) for concept, xrefs in found.items()}
 
@@ -109,7 +109,8 @@ def _usual(prefix: str) -> str:
     return _USUAL.get("".join(filter(str.isalnum, plain.lower())), plain)
 
 
-def _respelt(xref: str) -> str:
+def respelt(xref: str) -> str:
+    """The id with the usual spelling of its prefix, or "" if it has no prefix."""
     if number := _CAS.fullmatch(xref):
         return f"CAS:{number[1]}"
     prefix, _, local = xref.partition(":")
@@ -124,8 +125,8 @@ def _table(index: Index) -> Arrays:
 
 
 def _pack(index: Index) -> Arrays:
-    xrefs = list(map(_respelt, index.xrefs.all()))
-    prefixes = {xref.partition(":")[0] for xref in (*xrefs, *map(_respelt, index.ids.all()))} - {""}
+    xrefs = list(map(respelt, index.xrefs.all()))
+    prefixes = {xref.partition(":")[0] for xref in (*xrefs, *map(respelt, index.ids.all()))} - {""}
     return (
         Strings.pack("xrefs", xrefs)
         | Strings.pack("prefixes", sorted(prefixes))

@@ -1,7 +1,7 @@
-"""The trained extractor: multinomial logistic regression over a pair's features, with "no relation" as its base."""
+"""A model from `relations train`: logistic regression over a pair's features, for any kinds and types."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -12,13 +12,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from reel_db.arrays import Floats, Ints, hashes, matches
-from reel_db.data import Relation
+from reel_db.data import Evidence
 from reel_db.errors import InputError
 from reel_db.identity import content_digest
 from reel_db.learning.model import Model
-from reel_db.relations import features
-from reel_db.relations.features import Candidate
-from reel_db.relations.found import Found
+from reel_db.learning.network import softmax
+from reel_db.relations import features, linear
 from reel_db.relations.passages import Passage
 
 log = logging.getLogger(__name__)
@@ -40,7 +39,7 @@ class Label(NamedTuple):
 
 
 @dataclass
-class Settings:
+class ClassifierSettings:
     features: int  # their version
     kinds: list[tuple[str, str]]  # of the concepts that the corpus relates
     labels: list[Label]
@@ -50,37 +49,35 @@ class Settings:
 
 class Classifier:
     def __init__(self, model: Model) -> None:
+        self._kinds_seen: set[str] = set()
         try:
             if model.settings["features"] > features.VERSION:
                 raise InputError("The relation model was made by a newer reel-db: upgrade reel-db.")
-            self.settings = msgspec.convert(model.settings, Settings)
+            self.settings = msgspec.convert(model.settings, ClassifierSettings)
             self._known = model.arrays["features"]
             self._weights = model.arrays["weights"].reshape(len(self._known), len(self.settings.labels))
         except (KeyError, TypeError, ValueError) as error:
             raise InputError("The relation model is damaged: make it again with `reel-db relations train`.") from error
 
-    def extract(self, passages: Iterable[Passage]) -> list[Found]:
-        """Each pair once for every document that states it, in the corpus's order."""
-        found, kinds = list[Found](), set[str]()
-        for passage in passages:
-            kinds.update(occurrence.entity.kind for occurrence in passage.occurrences)
-            pending = features.candidates(passage, self.settings.kinds)
-            while block := list(islice(pending, BLOCK)):
-                found += self._classify(passage, block)
-        if not any(kinds.issuperset(pair) for pair in self.settings.kinds):
+    def find(self, passage: Passage) -> Iterator[Evidence]:
+        """Each pair that the document states, once."""
+        self._kinds_seen.update(occurrence.entity.kind for occurrence in passage.occurrences)
+        pending = features.candidates(passage, self.settings.kinds)
+        while block := list(islice(pending, BLOCK)):
+            matrix = _matrix([hashes(candidate.features) for candidate in block], self._known)
+            for candidate, chances in zip(block, _probabilities(matrix @ self._weights), strict=True):
+                if (score := float(chances.sum())) >= self.settings.threshold:
+                    label = self.settings.labels[chances.argmax()]
+                    source, target = candidate.nearest
+                    if (source.entity == candidate.first) == label.backward:
+                        source, target = target, source
+                    yield passage.evidence(source, target, label.type, round(score, 3))
+
+    def check_served(self) -> None:
+        """Fail if the passages so far had no two kinds of concept that the model relates."""
+        if not any(self._kinds_seen.issuperset(pair) for pair in self.settings.kinds):
             wanted = " or ".join(" with ".join(kind or "untyped" for kind in pair) for pair in self.settings.kinds)
             raise InputError(f"The model relates {wanted}, and the corpus has no such links: use an ontology for each.")
-        return found
-
-    def _classify(self, passage: Passage, block: list[Candidate]) -> Iterator[Found]:
-        matrix = _matrix([hashes(candidate.features) for candidate in block], self._known)
-        for candidate, chances in zip(block, _probabilities(matrix @ self._weights), strict=True):
-            if (score := float(chances.sum())) >= self.settings.threshold:
-                label = self.settings.labels[chances.argmax()]
-                a, b = candidate[1::-1] if label.backward else candidate[:2]
-                yield Found(
-                    Relation(a.id, b.id, label.type, *passage.evidence(candidate.nearest)), a.name, b.name, score
-                )
 
 
 def fit(passages: Sequence[Passage], ontologies: Sequence[str]) -> Model:
@@ -107,7 +104,7 @@ def fit(passages: Sequence[Passage], ontologies: Sequence[str]) -> Model:
         sample={},
         counts={},
         documents=sorted({content_digest(passage.document) for passage in passages}),
-        settings=msgspec.to_builtins(Settings(features.VERSION, kinds, labels, threshold, f1)),
+        settings=msgspec.to_builtins(ClassifierSettings(features.VERSION, kinds, labels, threshold, f1)),
         arrays={"features": known, "weights": _weights(matrix, targets).astype(np.float32)},
     )
 
@@ -143,28 +140,13 @@ def _matrix(rows: Sequence[NDArray[np.uint64]], known: NDArray[np.uint64]) -> sp
     return sparse.csr_array((np.ones(len(hits)), (owners[hits], columns)), shape=(len(rows), len(known)))
 
 
-def _normaliser(logits: Floats) -> Floats:
-    """ln(1 + sum of e^logit): the 1 is "no relation"."""
-    normaliser: Floats = np.logaddexp.reduce(logits, axis=1, keepdims=True, initial=0)
-    return normaliser
-
-
 def _probabilities(logits: Floats) -> Floats:
-    return np.exp(logits - _normaliser(logits))
+    """Of each label. What is left over is that of "no relation"."""
+    return softmax(np.pad(logits, ((0, 0), (1, 0))))[:, 1:]
 
 
 def _weights(matrix: sparse.csr_array, targets: NDArray[np.bool_]) -> Floats:
-    from scipy.optimize import minimize
-
-    shape = (matrix.shape[1], targets.shape[1])
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        logits = matrix @ flat.reshape(shape)
-        value = _normaliser(logits).sum() - logits[targets].sum() + PENALTY / 2 * flat @ flat
-        return float(value), (matrix.T @ (_probabilities(logits) - targets)).ravel() + PENALTY * flat
-
-    fitted = minimize(loss, np.zeros(np.prod(shape)), jac=True, method="L-BFGS-B", options={"maxiter": ITERATIONS})
-    return np.asarray(fitted.x).reshape(shape)
+    return linear.fit(matrix, np.column_stack([~targets.any(axis=1), targets]), PENALTY, ITERATIONS)
 
 
 def _threshold(matrix: sparse.csr_array, targets: NDArray[np.bool_], owners: Ints, total: int) -> tuple[float, float]:

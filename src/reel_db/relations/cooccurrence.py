@@ -1,10 +1,9 @@
-"""The extractor that needs no training: pairs that share sentences more often than chance."""
+"""Pairs that share sentences more often than chance. This serves ontologies that give no chemical and disease."""
 
 from collections import Counter
 from collections.abc import Iterable
 from math import log
 
-from reel_db.data import Relation
 from reel_db.relations.found import Found
 from reel_db.relations.passages import Entity, Passage
 
@@ -20,19 +19,17 @@ Pair = tuple[Entity, Entity]
 def extract(passages: Iterable[Passage]) -> list[Found]:
     """Each pair once, the strongest first, with the first sentence that it shares."""
     total, alone, shared = 0, Counter[Entity](), Counter[Pair]()
-    evidence: dict[Pair, tuple[str, str]] = {}
+    first: dict[Pair, Found] = {}
     for passage in passages:
         total += len(passage.sentences)
         alone.update(entity for _, entity in {(each.sentence, each.entity) for each in passage.occurrences})
-        quoted: dict[int, tuple[str, str]] = {}  # so that a sentence's pairs share one copy of it
-        met = {(a.sentence, (min(a.entity, b.entity), max(a.entity, b.entity))): (a, b) for a, b in passage.meetings(0)}
-        for (sentence, pair), meeting in met.items():
-            if sentence not in quoted:
-                quoted[sentence] = passage.evidence(meeting)
-            shared[pair] += 1
-            evidence.setdefault(pair, quoted[sentence])
+        ordered = ((a, b) if a.entity < b.entity else (b, a) for a, b in passage.meetings(0))
+        for a, b in {(a.sentence, a.entity, b.entity): (a, b) for a, b in ordered}.values():
+            shared[pair := (a.entity, b.entity)] += 1
+            if pair not in first:
+                first[pair] = Found.of(passage.document, passage.evidence(a, b, TYPE, 0.0))
     found = [
-        Found(Relation(a.id, b.id, TYPE, *evidence[a, b]), a.name, b.name, g)
+        first[a, b]._replace(score=g)
         for (a, b), both in shared.items()
         if both >= MIN_SENTENCES and (g := association(both, alone[a], alone[b], total)) >= MIN_G
     ]

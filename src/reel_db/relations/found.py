@@ -4,15 +4,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reel_db.data import Relation
+from reel_db.data import Document, Evidence, Relation
+from reel_db.identity import document_id
 from reel_db.index.related import RelationReport
+from reel_db.relations.extractor import quoted
 
 
 class Found(NamedTuple):
     relation: Relation
     source_name: str
     target_name: str
-    score: float  # the classifier's probability or, with no model, the G statistic
+    score: float  # a probability or, for CO_OCCURS, the G statistic
+
+    @staticmethod
+    def of(document: Document, evidence: Evidence) -> "Found":
+        source, target, sentence = evidence.source, evidence.target, quoted(document.text, evidence)[0]
+        relation = Relation(source.id, target.id, evidence.type, document_id(document), " ".join(sentence.split()))
+        return Found(relation, source.name, target.name, evidence.score)
 
 
 @dataclass

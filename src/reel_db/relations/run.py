@@ -1,67 +1,110 @@
-"""One extraction or training run, from documents to its result."""
+"""One run of `relations extract` or `relations train`, from documents to its result."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
-from reel_db.data import Document
+from reel_db.data import Document, Link, Mention
+from reel_db.documents.annotated import anchored
+from reel_db.documents.mentions import misplaced
 from reel_db.errors import InputError
 from reel_db.identity import content_digest, digest
+from reel_db.index import routing
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
-from reel_db.learning.model_file import read_model
-from reel_db.options import LinkOptions, several
 from reel_db.relations import classifier, cooccurrence
-from reel_db.relations.found import Extraction
+from reel_db.relations.extractor import Extractor
+from reel_db.relations.found import Extraction, Found
+from reel_db.relations.kinds import missing_kinds
 from reel_db.relations.passages import Passage, passages
+from reel_db.text import status
+from reel_db.text.tokens import Text
 
 log = logging.getLogger(__name__)
 
+BATCH = 200  # documents that are tokenised together: enough to amortise that, and few enough for full texts
+
 
 def extract(
-    documents: Iterable[Document],
-    indexes: Sequence[Index],
-    options: LinkOptions,
-    link: Callable[..., Iterable[Document]] | None,
+    documents: Iterable[Document], indexes: Sequence[Index], model: Model | None = None, scope: Sequence[str] = ()
 ) -> Extraction:
-    """`link` is `link_all` or `annotate_all`; with none, the gold ids are the concepts.
-
-    Among the options' models may be one from `train` below, which then takes the place of co-occurrence.
-    """
-    models = {path: read_model(Path(path)) for path in several(options.model)}
-    own = [path for path, model in models.items() if model.method == classifier.METHOD]
-    if len(own) > 1:
-        raise InputError(f"{own[0]} and {own[1]} are both relation models: give one of them.")
-    extractor = classifier.Classifier(models[own[0]]).extract if own else cooccurrence.extract
-    if link:
-        linking = replace(options, model=[path for path in models if path not in own], write=False)
-        documents = link(documents, **vars(linking))
-    tally = _Tally()
-    found = extractor(tally.counting(passages(documents, indexes, gold=link is None)))
-    return Extraction(tally.source(several(options.ontology)), tally.documents, found)
+    """The relations of linked documents. `scope` is the ontologies that the user named, for the result's name."""
+    seen, found = _Seen(), list[Found]()
+    batches = _batches(seen.counting(documents))
+    if model is None and (missing := missing_kinds(indexes)):
+        log.info("No %s ontology is in use, so concepts that share sentences are given as CO_OCCURS.", missing[0])
+        found = cooccurrence.extract(_passages(batches, indexes))
+    else:
+        extractor = Extractor(indexes, model)
+        for batch in batches:
+            for document, stated in zip(batch, extractor.find(batch), strict=True):
+                found += (Found.of(document, evidence) for evidence in stated)
+        if extractor.classifier:
+            extractor.classifier.check_served()
+    return Extraction(seen.source(scope), seen.documents, found)
 
 
 def train(documents: Iterable[Document], indexes: Sequence[Index]) -> Model:
     """A relation model, from the documents' gold ids and annotated relations."""
-    return classifier.fit(list(passages(documents, indexes, gold=True)), [index.info.name for index in indexes])
+    read = _passages(_batches(with_gold_links(documents, indexes)), indexes)
+    return classifier.fit(list(read), [index.info.name for index in indexes])
 
 
-class _Tally:
+def with_gold_links(documents: Iterable[Document], indexes: Sequence[Index]) -> Iterator[Document]:
+    """Copies whose links are their gold ids. An id that no ontology has gets a link with no name and no ontology."""
+    for batch in _batches(documents):
+        wanted = {(m.type, gold) for document in batch for m in document.mentions for gold in m.gold or ()}
+        links = {key: Link(key[1], "", "", 1.0) for key in wanted}
+        for mention_type in {key[0] for key in wanted}:
+            for index in reversed(routing.serving(indexes, mention_type)):  # so that the first to have an id keeps it
+                for gold, numbers in index.resolve(key[1] for key in wanted if key[0] == mention_type).items():
+                    links[mention_type, gold] = Link(gold, index.labels[numbers[0]], index.info.name, 1.0)
+        for document in batch:
+            document.mentions = [replace(m, links=[links[m.type, g] for g in m.gold or ()]) for m in document.mentions]
+        status.mark(batch)
+        yield from batch
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Of copies that have only the mentions that stand in their text."""
+    remaining = iter(documents)
+    while batch := list(islice(remaining, BATCH)):
+        yield [replace(document, mentions=_placed(document)) for document in batch]
+
+
+def _passages(batches: Iterable[list[Document]], indexes: Sequence[Index]) -> Iterator[Passage]:
+    by_name = {index.info.name: index for index in indexes}
+    for batch in batches:
+        yield from passages(batch, Text([document.text for document in batch]), by_name)
+
+
+def _placed(document: Document) -> list[Mention]:
+    """A mention whose offsets are missing or wrong is looked for in the text."""
+    if not document.text:
+        return []
+    wrong = set(map(id, misplaced(document)))
+    mentions = [replace(m, start=None, end=None, spans=()) if id(m) in wrong else m for m in document.mentions]
+    found = anchored(replace(document, mentions=mentions)).mentions
+    return [mention for mention in found if mention.text and (mention.end or 0) <= len(document.text)]
+
+
+class _Seen:
     """What is kept of the documents as they stream by."""
 
     def __init__(self) -> None:
         self.documents = 0
         self._origins: set[str] = set()
 
-    def counting(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+    def counting(self, documents: Iterable[Document]) -> Iterator[Document]:
         without_text = usable = 0
-        for passage in passages:
+        for document in documents:
             self.documents += 1
-            self._origins.add(passage.document.origin or content_digest(passage.document))
-            without_text += not passage.document.text
-            usable += len(passage.occurrences) > 1
-            yield passage
+            self._origins.add(document.origin or content_digest(document))
+            without_text += not document.text
+            usable += bool(document.text) and sum(len(m.links) + len(m.about) for m in document.mentions) > 1
+            yield document
         if not usable:  # storing nothing would delete what this corpus gave before
             raise InputError(
                 "No document has a text in which two mentions have concepts: give documents with text and mentions "
