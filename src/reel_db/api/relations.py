@@ -106,7 +106,7 @@ class RelationMethods(LinkMethods):
             documents = run.with_gold_links(corpus_documents(corpus), indexes)
         else:
             linking = replace(chosen, model=[p for p in models if p not in trained], write=False, relations=False)
-            documents = self._run(corpus, None, linking, annotate)
+            documents = self._run(corpus, None, linking, annotate, relation_sets=False)
         found = run.extract(documents, indexes, next(iter(trained.values()), None), several(chosen.ontology))
         if self._writes(chosen):
             found.stored = self.add_relations(found.relations, found.source, chosen.ontology)
