@@ -60,9 +60,9 @@ class LabelCounts(NamedTuple):
             total += self.of(distinct_keys)
             others = np.maximum(total[pair_key] - votes * shares, 0)
             others = np.minimum(others, others[:, :1])
-            held_out.append(evidence(others * _telling(others)[:, None])[pair])
-            all_keys.append(distinct_keys[_telling(total)])
-            totals.append(total[_telling(total)])
+            held_out.append(evidence(others)[pair])
+            all_keys.append(distinct_keys)
+            totals.append(total)
         # Reversed, so that a key's new total is taken and not its old one.
         merged, rows = np.unique(np.concatenate(all_keys)[::-1], return_index=True)
         return LabelCounts(merged, np.concatenate(totals, dtype=np.float32)[::-1][rows]), np.stack(held_out, axis=1)
@@ -79,9 +79,3 @@ def evidence(counts: Floats) -> Floats:
 def side_by_side(columns: list[Keys]) -> Keys:
     """The keys as a matrix in which no two columns share one."""
     return chained(np.stack(columns, axis=1), np.arange(len(columns), dtype=np.uint64))
-
-
-def _telling(counts: Floats) -> Bools:
-    """Most keys are in one document and have no label there. They say little, and would double the weights' size."""
-    telling: Bools = (counts[:, 0] > 1.5) | (counts[:, 1:].sum(axis=1) > 1e-3)
-    return telling

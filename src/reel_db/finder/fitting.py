@@ -35,7 +35,7 @@ from reel_db.text.tokens import Keys, Spans, Text, places_in
 WORD_UNITS, WORD_EPOCHS = 32, 6
 SPAN_UNITS, SPAN_EPOCHS, SPAN_MEMBERS = 48, 12, 2
 RATE, DROPOUT, ROWS_PER_STEP, MIN_STEPS = 0.004, 0.1, 256, 400
-DECAY = 3e-4  # the least pull of the weights towards 0, or towards where they started
+DECAY = 1.5e-4  # the least pull of the weights towards 0, or towards where they started
 PRIOR = 10  # over the number of rows, the pull in a small corpus
 # What a user's document counts for, beside one that the shipped weights were fitted on.
 USER_VOTES = 2

@@ -29,6 +29,8 @@ MAIN_SHARE = 0.85
 MAX_ACCIDENT = 8
 # A concept, and enough of its ancestors to tell a protein from a drug.
 GENERATIONS = 4
+CLASS_SHARES = (0.03, 0.002)
+MAX_DEPTH = 20
 _EXACT = NAME_KINDS.index("EXACT")
 # When a name that is an everyday word is no mention: never, as a verb in -s ("leads"), or always.
 _TRUSTED, _INFLECTED, _EVERYDAY = range(3)
@@ -107,13 +109,16 @@ class Names:
         """Whether a name has each span's words: "cancer of the lung"."""
         return places_in(self._arrays["bags"], _bags(text, spans)) >= 0
 
-    def lineage(self, concepts: Ints) -> list[Keys]:
-        """The keys of the concepts' ids, of their first parents' ids, and so on up. No concept (-1) has the key 0."""
-        keys = []
-        for _ in range(GENERATIONS):
-            keys.append(self._arrays["ids"][concepts])
-            concepts = self._arrays["first_parents"][concepts]
-        return keys
+    def concept_keys(self, concepts: Ints) -> list[Keys]:
+        """The keys of the concepts' ids, of their first parents' ids, and so on up. No concept (-1) has the key 0.
+
+        Then those of their labels' last words, and of their ancestors at each of `CLASS_DEPTHS`.
+        """
+        line = [concepts]
+        while len(line) < GENERATIONS:
+            line.append(self._arrays["first_parents"][line[-1]])
+        ids, classes = self._arrays["ids"], self._arrays["classes"][concepts].T
+        return [*ids[line], self._arrays["label_endings"][concepts], *ids[classes]]
 
 
 class ListedPhrases:
@@ -134,7 +139,7 @@ class ListedPhrases:
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("finder-names-1", _build)
+    return index.part("finder-names-2", _build)
 
 
 def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
@@ -181,6 +186,9 @@ def _build(index: Index) -> Arrays:
     vocabulary, word = np.unique(names.stem_keys, return_inverse=True)
     places = (names.words.numbers, *(names.words.numbers[ends] for ends in names.wholes))
     first_parents = np.append(index.parents.values, -1)[index.parents.offsets[:-1]]
+    first_parents = np.append(np.where(np.diff(index.parents.offsets) > 0, first_parents, -1), -1)
+    label_endings, labels = np.zeros(len(index) + 1, np.uint64), index.name_kind[kept] == 0
+    label_endings[index.name_concept[kept][labels]] = names.word_keys[names.wholes.last[labels]]
     arrays = _pack(names, index.name_kind[kept], _suspicion(index, names, kept))
     return arrays | {
         "cased": arrays["cased"] & ~_styled(index, names),
@@ -189,8 +197,24 @@ def _build(index: Index) -> Arrays:
         "usage": np.stack([np.bincount(word[at], minlength=len(vocabulary)) for at in places], axis=1),
         "bags": distinct(_bags(names, names.wholes)),
         "ids": np.append(hashes(index.ids.all()), np.uint64(0)),
-        "first_parents": np.append(np.where(np.diff(index.parents.offsets) > 0, first_parents, -1), -1),
+        "first_parents": first_parents,
+        "classes": _classes(first_parents),
+        "label_endings": label_endings,
     }
+
+
+def _classes(first_parents: Ints) -> Ints:
+    """For each concept, its nearest ancestors by first parents that have at least `CLASS_SIZES` concepts under them."""
+    sizes, above = np.zeros(len(first_parents), int), np.arange(len(first_parents))
+    for _ in range(MAX_DEPTH):
+        above = above[above >= 0]
+        sizes += np.bincount(above, minlength=len(sizes))
+        above = first_parents[above]
+    classes = np.repeat(np.arange(len(first_parents))[:, None], len(CLASS_SHARES), axis=1)
+    for _ in range(MAX_DEPTH):
+        small = sizes[classes] < np.multiply(CLASS_SHARES, len(sizes))
+        classes[small] = first_parents[classes[small]]
+    return classes.astype(np.int32)
 
 
 def _suspicion(index: Index, names: Text, kept: Ints) -> Ints:

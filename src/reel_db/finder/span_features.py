@@ -6,6 +6,7 @@ from reel_db.arrays import Floats, Ints, group_max, spread
 from reel_db.finder.counts import side_by_side
 from reel_db.finder.names import GENERATIONS, Verdict
 from reel_db.finder.word_features import FIRST, INSIDE, LAST, TaggerInput, WordEvidence
+from reel_db.finder.wording import WORD_KEYS
 from reel_db.learning.features import Features
 from reel_db.text.tokens import Keys, Spans, chained
 
@@ -15,6 +16,7 @@ NEVER = -10.0
 SPAN_KEYS = (
     *("phrase", "typed", "last_word", "first_word", "before", "after", "left_edge", "right_edge", "gaps"),
     *(f"ancestor_{generation}" for generation in range(GENERATIONS)),
+    *("label_ending", "class", "subclass", "shape", "ending", "two_before", "two_after", "last_two", "modifier"),
 )
 
 
@@ -26,8 +28,18 @@ def span_keys(given: TaggerInput, spans: Spans) -> Keys:
     before, after = chained(word[first - 1], gap[first]), chained(word[last + 1], gap[last + 1])
     phrase = [text.keys(meant), text.keys(spans, typed=True), word[meant.last] + several, word[first] + several]
     edges = [chained(before, word[first]), chained(after, word[last]), chained(gap[first], gap[last + 1])]
-    concept = given.names.lineage(hits.spans.values_at(meant, hits.concepts, -1))
-    return side_by_side([*phrase, before, after, *edges, *concept])
+    concept = given.names.concept_keys(hits.spans.values_at(meant, hits.concepts, -1))
+    spelling = given.wording.keys[:, [WORD_KEYS.index("shape"), WORD_KEYS.index("long_ending")]]
+    shape, ending = spelling[text.words.numbers[last], 0], spelling[text.words.numbers[meant.last], 1]
+    shape = chained(
+        chained(spelling[text.words.numbers[first], 0], shape), np.minimum(spans.sizes, 3).astype(np.uint64)
+    )
+    wider = [chained(word[(first - 2).clip(0)], before), chained(after, word[(last + 2).clip(max=len(text) - 1)])]
+    last_two = chained(word[meant.last - 1] * (meant.sizes > 1), word[meant.last])
+    # Whether a word before a name belongs to the mention: "acute" does, and "severe" does not.
+    extends, named = Spans(first + 1, last).among(hits.mentions), spans.among(hits.mentions)
+    modifier = chained(np.where(extends, word[first], before), (2 * extends + named).astype(np.uint64))
+    return side_by_side([*phrase, before, after, *edges, *concept, shape, ending, *wider, last_two, modifier])
 
 
 def span_features(given: TaggerInput, spans: Spans, logits: Floats, words: WordEvidence, evidence: Floats) -> Features:
@@ -39,6 +51,8 @@ def span_features(given: TaggerInput, spans: Spans, logits: Floats, words: WordE
     features |= {f"{end}.stem": words.of_stem(ends[end]) for end in ("first", "head")}
     features |= {f"{end}.usage": given.hits.usage(ends[end]) for end in ("first", "head")}
     features |= {f"counts.{key}": evidence[:, column] for column, key in enumerate(SPAN_KEYS)}
+    features["meant.first_logits"] = logits[meant.first]
+    features["document.genes"] = given.wording.gene_share[given.text.document[first]]
     features |= {"span.inner_logits": _inner_logits(spans, logits), "meant.inner_logits": _inner_logits(meant, logits)}
     features |= _form(given, spans, meant) | _naming(given, spans, meant) | _variation(given, spans, meant)
     return features | _repeats(given, spans, logits, evidence)

@@ -69,6 +69,13 @@ class Wording:
         """Whether each word says that a symbol before it is a gene, a protein or a cell line."""
         return self.text.words.each(english.GENE_CUES.__contains__) & ~self.text.breaks
 
+    @cached_property
+    def gene_share(self) -> Floats:
+        """For each text, the log of how much of it is about genes, where amino acids and symbols are seldom meant."""
+        wholes = self.text.wholes
+        share: Floats = np.log((wholes.total(self.gene_cues) + 1) / (wholes.sizes + 200))
+        return share
+
     def habits(self, places: Ints) -> Floats:
         """How common each of those words is in biomedical English, and the log-odds of each of `_habits_shown`."""
         return self._word_habits[self.text.words.numbers[places]]
