@@ -52,6 +52,7 @@ def may_be_cue(word: str) -> bool:
 def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
     """`words` are whole sentences of the text. A mention's words are never cues: "migraine without aura"."""
     gaps = text.gaps.at(words, _gap_codes, np.dtype(f"S{_GAP_CODES}")).view(np.uint8).reshape(-1, _GAP_CODES)
+    gaps[(text.lengths[words - 1] == 1) & text.gaps.at(words, ". ".__eq__)] = 0  # "E. coli"
     starts = text.sentence_starts[words]
     codes = _word_codes(text, words, in_mention, apart=starts | (gaps[:, 0] > 0) & (gaps[:, 0] != ord("|")))
     gaps[(codes == 0) | in_mention & np.roll(in_mention, 1) & np.isin(gaps[:, 0], list(b"|:"))] = 0

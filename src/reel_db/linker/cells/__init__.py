@@ -12,6 +12,7 @@ from reel_db.data import Document, Link, Mention
 from reel_db.index.concepts import Index
 from reel_db.linker.cells.pieces import Piece
 from reel_db.linker.cells.reader import CellReader
+from reel_db.linker.explain import Candidate, Explanation, explain
 from reel_db.linker.pipeline import Linker
 
 log = logging.getLogger(__name__)
@@ -42,9 +43,13 @@ class Cells:
             _gather(mention, pieces, candidates)
         _warn_of_lost_pieces(cuts)
 
-    def in_pieces(self, documents: Sequence[Document]) -> list[Document]:
-        """The documents with the mentions that the linker is given."""
-        return self._cut(documents)[0]
+    def explain(self, document: Document, min_score: float | None = None) -> list[Explanation]:
+        """As `explain`. A mention that was cut has its pieces as its long form, and the candidates of them all."""
+        [in_pieces], cuts = self._cut([document])
+        explained = {(found.mention, found.type): found for found in explain(self._linker, in_pieces, min_score)}
+        merged = {(mention.text, mention.type): _merged(mention, pieces, explained) for mention, pieces in cuts}
+        keys = dict.fromkeys((mention.text, mention.type) for mention in document.mentions)
+        return [found for key in keys if (found := merged.get(key) or explained.get(key))]
 
     def _cut(self, documents: Sequence[Document]) -> tuple[list[Document], list[_Cut]]:
         keys = [[(m.text, m.type, bool(m.start) or _stands_in(m, d.text)) for m in d.mentions] for d in documents]
@@ -88,6 +93,23 @@ def _gather(mention: Mention, pieces: list[tuple[Piece, Mention]], candidates: i
     listed.sort(key=lambda link: -link.score)
     mention.candidates = _distinct(listed)[:candidates] if candidates else None
     mention.curated = False
+
+
+def _merged(
+    mention: Mention, pieces: list[tuple[Piece, Mention]], explained: Mapping[tuple[str, str | None], Explanation]
+) -> Explanation:
+    candidates: list[Candidate] = []
+    for place, (piece, _) in enumerate(pieces):
+        if piece.identified is not None:
+            found = [
+                Candidate(*link[:4], len(piece.identified) == 1, piece.text, 1.0, 0.0, 0, [])
+                for link in piece.identified
+            ]
+        else:
+            found = explained[key].candidates if (key := (piece.text, mention.type)) in explained else []
+        candidates += [replace(c, linked=c.linked and not piece.status, part=c.part + place) for c in found]
+    read_as = "; ".join(f"{piece.text} ({piece.status})" if piece.status else piece.text for piece, _ in pieces)
+    return Explanation(mention.text, mention.type, read_as, sorted(candidates, key=lambda c: -c.score))
 
 
 def _warn_of_lost_pieces(cuts: list[_Cut]) -> None:

@@ -79,16 +79,20 @@ def by_status(texts: Sequence[str]) -> dict[str, Rewrite]:
 
 
 def _parts(codes: str, first: int, last: int) -> Iterator[tuple[int, int, str | None]]:
-    """The start, end and status of each stretch of codes between cues."""
+    """The start, end and status of each stretch of codes.
+
+    An item is cut at one cue only, since the rest may be a name: "no migraine without aura".
+    """
     whole = _GOVERNS_LIST.match(codes, first, last) and "." not in codes[first:last]
     for start, end in [(first, last)] if whole else [item.span() for item in _ITEM.finditer(codes, first, last)]:
-        status = None
-        trailing = _TRAILING.search(codes, start + 1, end)
-        end = trailing.start() if trailing else end
-        for leading in _LEADING.finditer(codes, start, end):
-            yield start, leading.start(), status
-            start, status = leading.end(), status_of(leading[0])
-        yield start, end, status or (status_of(trailing[0]) if trailing else None)
+        leading, trailing = _LEADING.search(codes, start, end), _TRAILING.search(codes, start + 1, end)
+        if trailing and not (leading and leading.start() == start):
+            yield start, trailing.start(), status_of(trailing[0])
+        elif leading:
+            yield start, leading.start(), None
+            yield leading.end(), end, status_of(leading[0])
+        else:
+            yield start, end, None
 
 
 def _closed(text: str, start: int, end: int) -> str:

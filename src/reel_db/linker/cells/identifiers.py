@@ -10,11 +10,13 @@ from reel_db.data import Link
 from reel_db.identity import curie
 from reel_db.index import hierarchy
 from reel_db.index.concepts import Index
-from reel_db.index.xrefs import _respelt as respelt
+from reel_db.index.xrefs import respelt
 from reel_db.linker.cells.pieces import Piece
 
 # No name looks like this, so one that no concept has stays unlinked, and is not matched to a name that is spelt alike.
-_SURELY_AN_ID = re.compile(r"[A-Za-z][\w.-]+: ?[A-Z]{0,3}\d[\w.-]*|[A-Z]+_\d{4,}|[A-Z]\d\d\.\d\w*|https?://\S+")
+_SURELY_AN_ID = re.compile(
+    r"[A-Za-z][\w.-]*: ?[A-Za-z]{0,3}\d[\d.-]+[A-Z]?|[A-Z]+_\d{4,}|[A-Z]\d\d\.\d\w*|https?://\S+"
+)
 _MAYBE_AN_ID = re.compile(r"\S+[:_]\S+|[A-Z]{1,6}\d{2,9}|\d{2,7}-\d\d-\d|\d{3}\.\d\d?")
 # Codes that people write with no prefix.
 _BARE = [

@@ -10,7 +10,7 @@ from reel_db.linker.pipeline import Linker
 from reel_db.text.known_short_forms import long_forms
 
 _SEPARATOR = re.compile(
-    r"(?:\s*(?:,(?!\d|\w['′]?[-,])|(?<!-)\n|&)\s*(?:and )?"
+    r"(?:\s*(?:,(?!\d|\w['′]?[-,]|(?<=\b\w,) \w['′]?-)|(?<!-)\n|&)\s*(?:and )?"
     r"| (?:and/or|and|or|nor|plus|with) | / |(?<=\w[^\W\d])/(?=[^\W\d]\w))"
     r"(?![^()]{0,60}\))| \((?=[^()]*\)$)",
     re.IGNORECASE,

@@ -1,6 +1,8 @@
 """Cuts cells into pieces, a rewrite at a time. A text that is a name is never cut: "migraine without aura"."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 from reel_db.arrays import Bools
 from reel_db.index import routing
@@ -8,7 +10,9 @@ from reel_db.index.concepts import Index
 from reel_db.linker.cells import cues, identifiers, lists, wording
 from reel_db.linker.cells.pieces import Piece, Rewrite
 from reel_db.linker.pipeline import Linker
+from reel_db.text.known_short_forms import long_forms
 from reel_db.text.placeholders import is_placeholder, names_nothing
+from reel_db.text.word_classes import may_be_cue
 
 # A mention's text, its type, and whether it stands in running text. There "NA" is no placeholder, the document says
 # what a short form means, and the linker splits composite mentions.
@@ -19,6 +23,9 @@ Step = Callable[[str], Iterable[Rewrite]]
 MAX_REWRITES = 8
 # Texts whose pieces are remembered, at about 200 bytes each.
 MEMO = 100_000
+# A word of up to this many letters may be a route, a cue or a conjunction: "PO", "no", "and".
+_SHORT_WORD = 3
+_TELLING = re.compile("|".join([*sorted(wording.FRAGMENTS), "^non|^with$|^plus$|versus|screen|^test|risk|prophylaxis"]))
 
 
 class CellReader:
@@ -34,7 +41,7 @@ class CellReader:
         for key in keys:
             if key not in memo:
                 memo[key] = None
-                if not _is_plain(key[0], key[2]):
+                if not (key[2] and key[0].isalpha()) and not all(map(_is_ordinary, key[0].split(" "))):
                     groups.setdefault(key[1:], []).append(key[0])
         for (mention_type, in_text), texts in groups.items():
             for text, pieces in self._pieces(texts, mention_type, in_text).items():
@@ -60,12 +67,14 @@ class CellReader:
     def _rewritten(self, texts: list[str], mention_type: str | None, in_text: bool) -> dict[str, list[Piece]]:
         """The pieces of the first rewrite that holds, for each text that has one and is no name."""
         by_status = cues.by_status(cued) if (cued := list(filter(cues.has_cue, texts))) else {}
-        steps = _steps(lambda text: [by_status[text]] if text in by_status else [], in_text)
+        serving = routing.serving(self._linker.indexes.each, mention_type)
+        habitats = all("habitat" in map(routing.kind_of, index.info.types) for index in serving)
+        steps = _steps(by_status, in_text, habitats)
         options = {text: [rewrite for step in steps for rewrite in step(text)] for text in texts}
         ids = [
             text for text in texts if identifiers.is_surely_id(text) or (not in_text and identifiers.may_be_id(text))
         ]
-        listed = [] if in_text else list(filter(lists.may_be_list, texts))
+        listed = [] if in_text or habitats else list(filter(lists.may_be_list, texts))
         rewrites = [rewrite for listing in options.values() for rewrite in listing]
         asked = [text for text in texts if options[text]] + [name for r in rewrites for name in r.names]
         names = self._names({*asked, *ids, *listed}, mention_type)
@@ -73,7 +82,7 @@ class CellReader:
 
         found: dict[str, list[Piece]] = {} if in_text else {text: [] for text in texts if is_placeholder(text)}
         ids = [text for text in ids if text not in names or identifiers.is_surely_id(text)]
-        known = identifiers.identified(ids, routing.serving(self._linker.indexes.each, mention_type), self._allowed)
+        known = identifiers.identified(ids, serving, self._allowed)
         for text in ids:
             if text in known or (identifiers.is_surely_id(text) and text not in names):
                 found[text] = [known.get(text, Piece(text, identified=()))]
@@ -93,8 +102,16 @@ class CellReader:
         return {text for text, is_name in zip(listed, are_names.tolist(), strict=True) if is_name}
 
 
-def _steps(by_status: Step, in_text: bool) -> Sequence[Step]:
+def _steps(with_status: Mapping[str, Rewrite], in_text: bool, habitats: bool) -> Sequence[Step]:
     """In the order in which they are tried."""
+
+    def by_status(text: str) -> list[Rewrite]:
+        """In running text only a cue that governs the whole mention counts, since its author chose its bounds."""
+        rewrite = with_status.get(text)
+        return [rewrite] if rewrite and (not in_text or all(piece.status for piece in rewrite.pieces)) else []
+
+    if habitats:  # "healthy adult", "patients without ulcers" and "20% sucrose" are habitats as they stand
+        return () if in_text else (wording.separated,)
     if in_text:
         return by_status, wording.without_filler, wording.without_dosing
     return (
@@ -112,9 +129,12 @@ def _steps(by_status: Step, in_text: bool) -> Sequence[Step]:
     )
 
 
-def _is_plain(text: str, in_text: bool) -> bool:
-    """A quick test that passes most mentions: one word of letters, which only a sheet's placeholder is not."""
-    return text.isalpha() and (in_text or not (names_nothing(text) or any(cues.marked(text))))
+@lru_cache(MEMO)
+def _is_ordinary(word: str) -> bool:
+    """A quick test that spares most mentions the rewrites: none applies to a text that has only such words."""
+    if len(word) <= _SHORT_WORD or not word.isalpha():
+        return False
+    return not (_TELLING.search(word.lower()) or may_be_cue(word) or long_forms(word) or names_nothing(word))
 
 
 def _replaced(piece: Piece, rewritten: dict[str, list[Piece]]) -> list[Piece]:

@@ -29,7 +29,7 @@ _DOSE = re.compile(
 _DOSING = re.compile(_LISTED["dosing"])
 _STRENGTH = re.compile(r"(?<=[^\W\d]) \d{2,4}(?:\.\d+)?$")
 # Outside brackets, which hold the semicolon of t(9;22).
-_SEPARATOR = re.compile(r"(?:[;|•]|\s\+\s|(?<=[a-z]{4})\+(?=[A-Za-z]{4}))(?![^()]{0,40}\))")
+_SEPARATOR = re.compile(r"(?:[;|•]|\s\+\s|(?<=[a-z]{4})\+(?=[A-Za-z]{4}))(?![^()\[\]]{0,80}[)\]])")
 _LEFT_OVER = re.compile(r"\([\s,;:/-]*\)|\[[\s,;:/-]*\]|(?<=[,;])\s*,")
 _SHORTHANDS = [
     (re.compile(pattern, re.IGNORECASE), full)
@@ -42,6 +42,9 @@ _SHORTHANDS = [
 ]
 _GLOSSED = re.compile(r"([^()]+) \(([^()]+)\)")
 _WORD = re.compile(r"[^\s,;:()/]+")
+
+# Whatever the lists match has a word of up to three letters, or a word with one of these in it.
+FRAGMENTS = frozenset(re.findall("[a-z]{4,}", " ".join(_LISTED.values())))
 
 
 def tidied(text: str) -> str:
