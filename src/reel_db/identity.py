@@ -20,6 +20,9 @@ _PAPER_REFERENCE = re.compile(
     re.IGNORECASE,
 )
 
+# A paper's abstract and its full text may be known by the same id. The one that is stored second gets an ending.
+FULL_TEXT, ABSTRACT = "#full", "#abstract"
+
 ABSENT = "absent"  # the version of a mention that is not stored, or that a curator removed
 
 
@@ -59,7 +62,8 @@ def document_id(document: Document) -> str:
 
 def is_paper(document: Document) -> bool:
     """Whether its id names a publication. A paragraph with an id of its own may carry a PMID too."""
-    return bool(document.id) and document.id in (document.pmid, document.pmcid, document.doi)
+    identifier = (document.id or "").removesuffix(FULL_TEXT).removesuffix(ABSTRACT)
+    return bool(identifier) and identifier in (document.pmid, document.pmcid, document.doi)
 
 
 def paper_id(reference: str) -> str | None:

@@ -4,7 +4,8 @@ from reel_db.cypher.curation import decide
 from reel_db.cypher.documents import stored_documents
 from reel_db.cypher.ontologies import load_ontology
 from reel_db.cypher.records import Decision
-from reel_db.cypher.writing import Writing, store_documents
+from reel_db.cypher.rewriting import Writing
+from reel_db.cypher.writing import store_documents
 from reel_db.data import Concept, ConceptKey, Document, Link, Mention, Ontology, Synonym
 from reel_db.identity import describe
 

@@ -9,7 +9,8 @@ from reel_db.cypher.documents import REFRESH, stored_documents
 from reel_db.cypher.ontologies import link_count
 from reel_db.cypher.records import Decision
 from reel_db.cypher.review import queue, uncertain_links
-from reel_db.cypher.writing import Writing, apply_decisions
+from reel_db.cypher.rewriting import Writing
+from reel_db.cypher.writing import apply_decisions
 from reel_db.data import Link, Mention
 from reel_db.errors import InputError, NotFoundError, StaleDecisionError
 from reel_db.identity import mention_version

@@ -71,6 +71,15 @@ def test_what_only_shares_a_doi_stays_apart(store):
     assert ids(store) == ["7", "8", "PMC9", "mine"]
 
 
+@pytest.mark.parametrize(("order", "second"), [(1, "#full"), (-1, "#abstract")])
+def test_a_full_text_is_stored_beside_an_abstract_with_the_same_id(store, order, second):
+    for _ in range(2):
+        assert write(store, *[paper(doi=DOI), replace(paper("More.", doi=DOI), full_text=True)][::order]) == []
+    assert ids(store) == [DOI, DOI + second]
+    write(store, paper())
+    assert [stored.id for stored in stored_documents(store) if not stored.full_text] == ["7"]
+
+
 def test_a_revised_record_keeps_the_decisions_on_what_is_still_there(store, query, caplog):
     first = paper()
     write(store, first)

@@ -42,7 +42,6 @@ CALL (d) {{
 }}
 SET d.reel_lowest_score = lowest, d.reel_doubtful = nullIf(doubtful, 0), d.reel_unlinked = nullIf(unlinked, 0),
   d.reel_curated = CASE WHEN EXISTS {{ (d)-[:HAS_MENTION]->(m) WHERE m.curated }} THEN true END"""
-REFRESH_LOWEST_SCORE = REFRESH_DOCUMENT
 
 REFRESH = f"UNWIND $ids AS id MATCH (d:Document {{reel_key: id}}) {REFRESH_DOCUMENT}"
 
@@ -206,10 +205,9 @@ def document_fields(document: Document) -> Properties:
 
 
 def rare_properties(mention: Mention) -> Properties:
-    """What a mention has beside its text, offsets and type. Most mentions in running text have none of it."""
+    """What a mention has beside its text, offsets, type and id. Most mentions in running text have none of it."""
     return {
         "spans": flattened(mention.spans),
-        "id": mention.id,
         "status": mention.status,
         "corrected": mention.corrected or None,
         "extra": encoded(mention.extra),

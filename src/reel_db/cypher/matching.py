@@ -5,7 +5,7 @@ A decision must never land on another mention, so what is ambiguous stays unmatc
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 
 from reel_db.cypher.documents import StoredMention
@@ -28,12 +28,12 @@ def _grouped(places: Iterable[int], key: Callable[[int], Hashable]) -> dict[Hash
     return groups
 
 
-def _most_alike(old: dict[int, Features], new: dict[int, Features]) -> Pairs:
+def _most_alike(old: Mapping[int, Features], new: Mapping[int, Features]) -> Pairs:
     """The pairs in which each shares more with the other than with any third, and at least half of what it could."""
     if len(old) * len(new) > MOST_COMPARISONS:
         return {}
 
-    def favourite(features: Features, others: dict[int, Features]) -> int | None:
+    def favourite(features: Features, others: Mapping[int, Features]) -> int | None:
         best = Counter({place: len(features & theirs) for place, theirs in others.items()}).most_common(2)
         if not best or not best[0][1] or (len(best) == 2 and best[0][1] == best[1][1]):
             return None

@@ -5,15 +5,18 @@ from reel_db.cypher.documents import DELETE_MENTIONS, LOCK_DOCUMENTS, Properties
 from reel_db.cypher.rewriting import Incoming, Refusal, Writing, decisions_at_stake
 from reel_db.cypher.schema import MAX_KEY_LENGTH
 from reel_db.data import RELATION_TYPES, Document
-from reel_db.identity import is_paper
+from reel_db.identity import ABSTRACT, FULL_TEXT, is_paper
 
-# For each row, the stored documents with another id that hold its DOI or its PMCID.
+# The rows whose id is taken by the paper's other form (abstract or full text), or whose DOI or PMCID is held by a
+# document with another id.
 TWINS = """
 UNWIND $rows AS row
+OPTIONAL MATCH (by_id:Document {reel_key: row[0]})
 OPTIONAL MATCH (by_doi:Document {reel_doi: row[1]}) WHERE by_doi.reel_key <> row[0]
 OPTIONAL MATCH (by_pmcid:Document {reel_pmcid: row[2]}) WHERE by_pmcid.reel_key <> row[0]
-WITH * WHERE by_doi IS NOT NULL OR by_pmcid IS NOT NULL
-RETURN row[0], EXISTS { (:Document {reel_key: row[0]}) },
+WITH *, coalesce(by_id.id IN [by_id.doi, by_id.pmcid] AND (by_id.full_text IS NOT NULL) <> row[3], false) AS taken
+WHERE taken OR by_doi IS NOT NULL OR by_pmcid IS NOT NULL
+RETURN row[0], by_id IS NOT NULL AND NOT taken, taken,
   {reel_doi: by_doi {.id, .pmid}, reel_pmcid: by_pmcid {.id, .pmid}}"""
 
 RENAME = """
@@ -58,26 +61,29 @@ def find_twins(run: Run, batch: list[Incoming]) -> tuple[list[Incoming], dict[st
 
     Also returns, by stored id, the PMID that a paper should be renamed to, now that a record has brought it.
     """
-    rows = [(new.id, new.aliases.get("reel_doi"), new.aliases.get("reel_pmcid")) for new in batch if new.aliases]
+    rows = [
+        (new.id, new.aliases.get("reel_doi"), new.aliases.get("reel_pmcid"), new.document.full_text)
+        for new in batch
+        if new.aliases
+    ]
     found = {key: rest for key, *rest in run(TWINS, rows=rows)} if rows else {}
-    resolved, renamed = [], {}
-    for new in batch:
-        if new.id in found:
-            is_stored, holders = found[new.id]
-            pmid = new.document.pmid
-            # Two PubMed records may share a DOI, as a paper and its erratum do.
-            twins = [
-                held["id"] for held in holders.values() if held and not (pmid and held["pmid"] not in (None, pmid))
-            ]
-            key = twins[0] if twins and not is_stored else new.id
-            if key != new.id == pmid:
-                renamed[key] = new.id
-            free = {
-                name: value for name, value in new.aliases.items() if not holders[name] or holders[name]["id"] == key
-            }
-            new = new._replace(id=key, aliases=free)
-        resolved.append(new)
-    return resolved, renamed
+    resolved = [_resolved(new, *found[new.id]) if new.aliases and new.id in found else new for new in batch]
+    pairs = zip(batch, resolved, strict=True)
+    return resolved, {new.id: given.id for given, new in pairs if new.id != given.id == given.document.pmid}
+
+
+def _resolved(new: Incoming, is_stored: bool, is_taken: bool, holders: dict[str, Properties | None]) -> Incoming:
+    pmid = new.document.pmid
+    held = {name: holder for name, holder in holders.items() if holder}
+    # Two PubMed records may share a DOI, as a paper and its erratum do.
+    twins = [holder["id"] for holder in held.values() if not pmid or holder["pmid"] in (None, pmid)]
+    key = new.id
+    if twins and not is_stored:
+        key = twins[0]
+    elif is_taken:
+        key += FULL_TEXT if new.document.full_text else ABSTRACT
+    free = {name: value for name, value in new.aliases.items() if name not in held or held[name]["id"] == key}
+    return new._replace(id=key, aliases=free)
 
 
 def delete_papers(run: Run, batch: list[Incoming], how: Writing) -> list[Refusal]:

@@ -255,7 +255,7 @@ class Rewrite:
 
     def _given(self, old: StoredMention, mention: Mention) -> Properties:
         """A listed mention's properties. What the input leaves out of the caller's own stays as it is."""
-        given = rare_properties(mention) | {"start": mention.start, "end": mention.end, "type": mention.type}
+        given = rare_properties(mention) | {name: getattr(mention, name) for name in ("start", "end", "type", "id")}
         if any(link.method == CORRECTION and link.ontology not in self._how.ontologies for link in old.links):
             given["corrected"] = True
         optional = ("id", "type", "reel_row") if self._files == [self._origin] else ("id", "type", "reel_row", "extra")
