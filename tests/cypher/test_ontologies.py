@@ -135,7 +135,9 @@ def test_drop_removes_an_ontology_and_its_links_only(store, query):
 def test_the_users_own_nodes_and_relationships_survive(store, query):
     query("CREATE (:Concept {ontology: 'diseases', id: 'D:1', name: 'theirs'}), (:Ontology {name: 'diseases'})")
     query("MATCH (a:Concept {name: 'cough'}), (b:Concept {name: 'rash'}) CREATE (a)-[:IS_A {by: 'me'}]->(b)")
-    assert out_edges(store, "diseases", ["D:4"]).ids == ["D:0"]
+    query("MATCH (a:Concept {name: 'fever'}), (b:Concept {name: 'rash'}) CREATE (a)-[:RELATED_TO]->(b)")
+    assert out_edges(store, "diseases", ["D:1"]).ids == []
+    query("MATCH ()-[mine:RELATED_TO]->() DELETE mine")
     load(store, "diseases", without("D:3"))
     drop_ontology(store, "diseases")
     assert query("MATCH (c:Concept {ontology: 'diseases'}) RETURN c.name ORDER BY c.name") == [

@@ -72,12 +72,8 @@ class LinkMethods(Session):
         Args:
             document: A `Document`, or its JSON as a dict, or just a list of mentions.
         """
-        from reel_db.linker.explain import explain
-
         chosen = LinkOptions(**options)
-        job = self.job(chosen)
-        with job.lock:
-            return explain(job.linker, one_document(document), chosen.min_score)
+        return self.job(chosen).explain(one_document(document), chosen.min_score)
 
     def _run(
         self,

@@ -21,7 +21,7 @@ from reel_db.index.concepts import Index, Indexes
 from reel_db.index.related import relate
 from reel_db.linker import selection
 from reel_db.linker.coherence import Coherence, python_coherence, server_coherence
-from reel_db.linker.graph import EdgeKind, Edges, Graph
+from reel_db.linker.graph import EdgeKind, Edges, Graph, JointGraph, LocalGraph
 from reel_db.server import Address, moved_to
 
 log = logging.getLogger(__name__)
@@ -55,7 +55,10 @@ class StoredBackend:
         return stored_concepts.read_concepts(self.connection, ontology, ids)
 
     def graph(self, indexes: Indexes) -> Graph:
-        return StoredGraph(self.connection, indexes)
+        """The ontologies' own edges are in their indexes, so only those of relation sets take a round trip."""
+        if not stored_concepts.has_related(self.connection):
+            return LocalGraph(indexes)
+        return JointGraph([(StoredGraph(self.connection, indexes), 0), (LocalGraph(indexes), 0)])
 
     def coherence(self, engine: str) -> Coherence:
         # `auto` means Python: GDS's three round trips alone take longer than NumPy does, at every size.
@@ -132,21 +135,21 @@ def _prepare(info: OntologyInfo, ontology: Ontology) -> None:
 
 
 class StoredGraph:
-    """Subgraphs by Cypher. It serves one revision of the graph, so it asks for each concept's edges only once."""
+    """RELATED_TO edges by Cypher. It serves one revision of the graph, so it asks for each concept's only once."""
 
     def __init__(self, connection: Connection, indexes: Indexes) -> None:
         self._connection = connection
         self._indexes = indexes
-        self._first = np.zeros(len(indexes), np.int32)  # where a concept's edges begin in `_ends` and `_kinds`
+        self._first = np.zeros(len(indexes), np.int32)  # where a concept's edges begin in `_ends`
         self._count = np.full(len(indexes), -1, np.int32)
-        self._ends, self._kinds = np.empty(0, np.int32), np.empty(0, np.int8)
+        self._ends = np.empty(0, np.int32)
 
     def out_edges(self, concepts: Ints) -> Edges:
         unknown = concepts[self._count[concepts] < 0]
         for index, rows, local in self._indexes.split(unknown):
             self._fetch(index, local, unknown[rows])
         owners, positions = spread(self._first[concepts], self._count[concepts])
-        return Edges(owners, self._ends[positions], self._kinds[positions])
+        return Edges.of(owners, self._ends[positions], EdgeKind.EXTRACTED)
 
     def _fetch(self, index: Index, local: Ints, concepts: Ints) -> None:
         found = stored_concepts.out_edges(self._connection, index.info.name, index.ids.take(local))
@@ -154,7 +157,5 @@ class StoredGraph:
         order = np.argsort(starts, kind="stable")
         order = order[ends[order] >= 0]  # the others end in an ontology that is not in use
         counts = np.bincount(starts[order], minlength=len(concepts))
-        kinds = np.where(np.array(found.extracted, bool), EdgeKind.EXTRACTED, EdgeKind.ONTOLOGY)
         self._first[concepts], self._count[concepts] = len(self._ends) + np.cumsum(counts) - counts, counts
         self._ends = np.concatenate([self._ends, ends[order]], dtype=np.int32)
-        self._kinds = np.concatenate([self._kinds, kinds[order]], dtype=np.int8)

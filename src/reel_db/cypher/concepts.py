@@ -27,12 +27,14 @@ RETURN collect({_ROW})"""
 
 CONCEPTS = f"UNWIND $ids AS id MATCH (c:Concept {{reel_key: $prefix + id}}) RETURN collect({_ROW})"
 
-# Neo4j groups a busy node's relationships by type and direction, so this never walks its incoming LINKED_TO.
+# Neo4j groups a busy node's relationships by type and direction, so this never walks its links or evidence.
 OUT_EDGES = """
 UNWIND range(0, size($ids) - 1) AS position
-MATCH (:Concept {reel_key: $prefix + $ids[position]})-[edge]->(target)
-WHERE edge.reel_edge IS NOT NULL
-RETURN collect(position), collect(target.ontology), collect(target.id), collect(edge.reel_edge <> 0)"""
+MATCH (:Concept {reel_key: $prefix + $ids[position]})-[edge:RELATED_TO]->(target)
+WHERE edge.reel_edge <> 0
+RETURN collect(position), collect(target.ontology), collect(target.id)"""
+
+COUNT_RELATED = "MATCH ()-[edge:RELATED_TO]->() RETURN count(edge)"  # which Neo4j has ready
 
 
 class OutEdges(NamedTuple):
@@ -41,7 +43,6 @@ class OutEdges(NamedTuple):
     positions: list[int]  # of the edge's start among the ids asked for
     ontologies: list[str]  # of its end
     ids: list[str]  # of its end
-    extracted: list[bool]  # True for RELATED_TO, False for an edge of the ontology
 
 
 class StoredConcept(NamedTuple):
@@ -110,7 +111,12 @@ def read_concepts(connection: Connection, ontology: str, ids: list[str]) -> list
 
 
 def out_edges(connection: Connection, ontology: str, ids: list[str]) -> OutEdges:
+    """The edges of relation sets that start at these concepts, in one round trip."""
     return OutEdges(*connection.run(OUT_EDGES, prefix=key_prefix(ontology), ids=ids)[0])
+
+
+def has_related(connection: Connection) -> bool:
+    return bool(connection.run(COUNT_RELATED)[0][0])
 
 
 def to_row(concept: Concept) -> list[Any]:

@@ -26,6 +26,7 @@ from reel_db.text.tokens import Text
 if TYPE_CHECKING:
     from reel_db.cypher.rewriting import Refusal
     from reel_db.finder import Annotator
+    from reel_db.linker.explain import Explanation
     from reel_db.relations import Extractor
 
 _KEPT_TYPES = 1_000  # of mentions; a corpus has a few
@@ -115,9 +116,9 @@ class Job:
 
         for document in documents:
             document.evidence = None  # an input's is an earlier run's
-        text = Text([document.text for document in documents])
+        text = Text([document.text for document in documents]) if settings.annotate else None
         with self.lock:
-            if settings.annotate:
+            if text is not None:
                 self._annotator.annotate(documents, text, link_found, options.finder)
             else:
                 for names, part in _by_ontologies(documents).items():
@@ -138,6 +139,14 @@ class Job:
         for mention in (mention for document in documents for mention in document.mentions):
             mention.status, mention.about = None, []
         self._linker_for(names).link(documents, options.min_score, options.candidates)
+
+    def explain(self, document: Document, min_score: float | None) -> list["Explanation"]:
+        from reel_db.linker.explain import explain
+
+        with self.lock:
+            if self.recipe.method == "auto":
+                return self._cells_for(tuple(self._indexes.names)).explain(document, min_score)
+            return explain(self.linker, document, min_score)
 
     def finish(self, documents: list[Document], settings: RunSettings) -> Refusals:
         """All that depends on the graph: apply what curators have decided, and store the documents."""
