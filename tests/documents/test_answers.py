@@ -104,6 +104,11 @@ def test_status_match_xrefs_and_relations_are_written(format, tmp_path):
     assert not any(word in written([document], tmp_path / "again", format) for word in ("negated", "broader", "CAS:1"))
 
 
+def test_a_list_gets_a_cell_of_notes_and_can_be_linked_again(tmp_path):
+    assert written([answered()], tmp_path / "out", "lines").endswith("no fits\t\t\t\t\tstatus=negated; about=MINI:22\n")
+    assert [d.mentions[0].text for d in read_documents([tmp_path / "out"])] == ["Valium", "fits", "no fits"]
+
+
 def test_json_holds_every_answer():
     [document] = from_json(to_json(answered()))
     assert replace(document, original=None) == answered()

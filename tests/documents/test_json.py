@@ -116,3 +116,8 @@ def test_a_bad_document_is_reported_with_its_line_and_the_rest_are_read(save, na
 def test_a_syntax_error_names_its_line(read):
     with pytest.raises(InputError, match=r"line 2: .*trailing comma"):
         read("d.json", '{"id": 1,\n"mentions": ["a",]}')
+
+
+def test_a_lone_surrogate_is_replaced_and_offsets_stay():
+    [document] = from_json({"text": "\udce9 gout", "mentions": [{"text": "gout", "start": 2, "note": float("nan")}]})
+    assert (document.text, document.mentions[0].end) == ("\ufffd gout", 6)

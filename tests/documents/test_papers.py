@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import unicodedata
 import zipfile
 
 import pytest
@@ -9,6 +10,7 @@ from support import ROOT
 
 from reel_db.documents import read_documents, write_documents
 from reel_db.documents.papers import citations
+from reel_db.documents.table_files import write_rows
 from reel_db.errors import InputError
 
 TITLE = "Ménière's disease and CO2"
@@ -197,6 +199,16 @@ def test_a_table_keeps_the_callers_columns(papers, caplog):
     [paper] = papers("csv-set.csv", "PMID,Title,Journal/Book,Publication Year,PMCID\n7,Gout.,Ear,2001,PMC3\n")
     assert (paper.id, paper.pmcid, paper.year) == ("7", "PMC3", 2001)
     assert "only titles are read" in caplog.text
+
+
+def test_a_workbook_of_papers(tmp_path):
+    write_rows(tmp_path / "a.xlsx", ["Article Title", "Abstract", "Pubmed Id"], [[TITLE, ABSTRACT, 77]])
+    assert [(paper.id, paper.text) for paper in read_documents([tmp_path / "a.xlsx"], raw_text=True)] == [("77", TEXT)]
+
+
+def test_a_record_that_went_through_a_word_processor(papers):
+    content = unicodedata.normalize("NFD", EXPORTS["scopus.ris"]).replace("  - ", "\u00a0 – ")
+    assert [(paper.id, paper.text) for paper in papers("a.ris", content)] == [("77", TEXT)]
 
 
 def test_a_number_in_another_databases_tag_is_no_pmid(papers):

@@ -41,6 +41,10 @@ def notes(mention: Mention) -> dict[str, list[str]]:
     return {name: values for name, values in zip(NOTES, said, strict=True) if values}
 
 
+def note_texts(said: dict[str, list[str]]) -> list[str]:
+    return [one_line(f"{name}={','.join(values)}") for name, values in said.items()]
+
+
 def input_relations(document: Document) -> list[Relation]:
     """None after `annotate`, where a reader would take them for extracted ones."""
     return [] if document.annotated else document.relations

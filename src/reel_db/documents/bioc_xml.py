@@ -44,7 +44,7 @@ def read(source: Source) -> Iterator[Record]:
 
 def _node(element: Element) -> Node:
     node: Node = {key: _typed(key, value) for key, value in element.items()}
-    for tag in _CONTENT[element.tag]:
+    for tag in _CONTENT[str(element.tag)]:
         if tag == "infon" or tag in _CONTENT:
             node[f"{tag}s"] = {} if tag == "infon" else []
     for child in element:
@@ -59,7 +59,7 @@ def _add(node: Node, child: Element) -> None:
         return
     text = "".join(child.itertext()) if len(child) else child.text or ""
     if child.tag != "infon":
-        node.setdefault(child.tag, _typed(child.tag, text))
+        node.setdefault(str(child.tag), _typed(str(child.tag), text))
     elif isinstance(infons := node.setdefault("infons", {}), dict):
         key = child.get("key", "")
         infons[key] = f"{infons[key]}|{text}" if key in infons else text

@@ -160,7 +160,7 @@ def _with_links(cells: list[str], mention: Mention) -> str:
     ids = one_line(annotated.link_ids(mention))
     kept = [note for note in "".join(cells[_ID + 1 : _ID + 2]).split(_NOTES) if note and not _OUR_NOTE.match(note)]
     ours = {INPUT_ID: _input_id(cells).split("|")} | annotated.notes(mention)
-    notes = [one_line(f"{name}={','.join(values)}") for name, values in ours.items()]
+    notes = annotated.note_texts(ours)
     seventh = _NOTES.join([*kept, *notes, *[_CURATED] * mention.curated])
     if ids.count("|") not in (0, seventh.count("|")):
         seventh = seventh.replace("|", " / ")

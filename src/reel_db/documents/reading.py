@@ -1,8 +1,10 @@
 """The one way in: every document of every format passes the same checks here."""
 
 import io
+import json
 import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -20,6 +22,7 @@ from reel_db.errors import InputError
 log = logging.getLogger(__name__)
 
 MAX_WARNINGS = 10  # enough to show the pattern; the rest are counted
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class _Run:
@@ -66,7 +69,7 @@ class _Run:
 
     def is_copy(self, document: Document) -> bool:
         """Corpora ship the same documents in several formats, and a folder must count each once."""
-        if not (document.id and document.text and document.original):
+        if not (document.id and document.text and document.mentions and document.original):
             return False
         key = hash((document.id, document.text, frozenset(map(spans_of, document.mentions))))
         copy = bool(self.formats.setdefault(key, document.original.format) != document.original.format)
@@ -187,7 +190,7 @@ def _metered(records: Iterable[Record], descriptor: int, advance: Callable[[int]
 def from_json(value: Any) -> list[Document]:
     """The documents in plain data shaped like a .json file. A list of strings is one document's mentions."""
     try:
-        data = msgspec.json.encode(value, enc_hook=_plain)
+        data = _encoded(value)
     except RecursionError:
         raise limits.too_deep() from None
     except (TypeError, ValueError, OverflowError) as error:
@@ -196,6 +199,15 @@ def from_json(value: Any) -> list[Document]:
     documents = list(run.documents(json_input.split(data, Original("json")), ""))
     run.finish()
     return documents
+
+
+def _encoded(value: Any) -> bytes:
+    """A lone surrogate, as pandas and `os` leave for a byte that they cannot decode, becomes U+FFFD. Offsets stay."""
+    try:
+        return msgspec.json.encode(value, enc_hook=_plain)
+    except UnicodeEncodeError:
+        written = json.dumps(value, default=_plain, ensure_ascii=False)
+        return msgspec.json.encode(json.loads(_SURROGATE.sub("\ufffd", written)))
 
 
 def _plain(value: Any) -> Any:

@@ -37,12 +37,12 @@ _XML_FORMATS = {
     "xml": "endnote-xml",
 }
 _TAGGED = {  # a line that starts a record. Some databases put a few lines of their own above it.
-    "ris": re.compile(r"TY {1,2}- +\w"),
-    "medline": re.compile(r"PMID- *[0-9]|PMC - PMC"),
+    "ris": re.compile(r"TY\s{1,2}[-–]\s+\w"),
+    "medline": re.compile(r"PMID[-–]\s*[0-9]|PMC - PMC"),
     "endnote": re.compile(r"%0 [A-Z]"),
     "wos": re.compile(r"FN (Clarivate|Thomson|ISI)|PT [JBSPC]\s*$"),
 }
-_TAGGED_WITHIN = 20  # lines
+_OPENING_LINES = 20  # a file's first record starts within these
 _CITATION = re.compile(r"\s*+(.++\s++)??.*\. [12][0-9]{3}\b|\s*+(.++\s++){1,12}?(In: |Author information:)")
 _PUBTATOR = re.compile(r'[^|\t,;<"]+\|[taTA]\|')
 _STANDOFF = re.compile(r"\s*T\d+\t\S+ \d+ \d+[\t;]")
@@ -93,59 +93,45 @@ def _main_file(path: Path, format: str | None) -> Path:
 
 def recognise(source: Source) -> str:
     """The format's name. What a file holds counts for more than its extension, wherever it is unmistakable."""
-    if source.format in ("xlsx", "pdf") or source.format in _XML_FORMATS.values():
+    if source.format in ("xlsx", "pdf", *_XML_FORMATS.values()):
         return source.format
     start, ending = source.raw.peek(HEAD), extension(source.path)
     if start.lstrip().startswith(b"%PDF-"):
         return "pdf"
     if _BY_EXTENSION.get(ending) == "xlsx" or (not ending and start.startswith(b"PK\3\4")):
         return "xlsx"
-    # XML declares its own encoding, and its root is in ASCII under any of them.
-    root = _XML_ROOT.match(start.replace(b"\0", b"").decode("ascii", "ignore"))
-    if (
-        root
-        and root[1] in _XML_FORMATS
-        and not source.format
-        and (root[1] != "article" or b"front" in start.replace(b"\0", b""))
-    ):
-        return _XML_FORMATS[root[1]]
+    # XML declares its own encoding, and its tags are ASCII under any of them.
+    tags = start.replace(b"\0", b"").decode("ascii", "ignore")
+    root = match[1] if (match := _XML_ROOT.match(tags)) else ""
+    if root in _XML_FORMATS and not source.format and (root != "article" or "front" in tags):  # HTML has articles too
+        return _XML_FORMATS[root]
     refusals.check_bytes(start, ending)
-    if "\0" in (head := source.head())[:16]:  # binary files have one this early
+    head = source.head()
+    if "\0" in head[:16]:  # binary files have one this early
         raise InputError(files.NOT_TEXT)
-    return source.format or _text_format(source, head, ending, root[1] if root else "")
-
-
-def _text_format(source: Source, head: str, ending: str, root: str) -> str:
     lines = re.findall(r"[^\r\n]+", head)
-    if any(map(_PUBTATOR.match, lines[:20])) and not head.lstrip().startswith("<"):
-        return "pubtator"
-    named = _BY_EXTENSION.get(ending)
-    if named not in (None, "csv", "tsv"):
-        return named
-    if not named:
-        if _JSON.match(head):
-            return "json"
-        for line in lines[:_TAGGED_WITHIN]:
-            if format := next((format for format, opening in _TAGGED.items() if opening.match(line)), None):
-                return format
-        if _CITATION.match(head) and any(line.startswith(("PMID: ", "Author information:")) for line in lines):
-            return "pubmed-abstracts"
-        if _STANDOFF.match(head):
-            return "brat"
-    if (
-        source.raw_text
-        and not source.column
-        and (
-            paper_table.header_of(table.delimited.possible_headers(head.splitlines(keepends=True)))
-            if named
-            else paper_table.holds_papers(head.splitlines(keepends=True))
-        )
-    ):
-        return "paper-table"
-    if named:
-        return named
-    refusals.check_text(head, ending, root, source.raw_text and not source.column)
+    if format := source.format or _marked_format(head, lines, ending):
+        return format
+    as_prose = source.raw_text and not source.column
+    if as_prose and paper_table.holds_papers(lines):
+        return "tsv"
+    refusals.check_text(head, ending, root, as_prose)
     return _plain_format(source, [line for line in lines if line.strip()])
+
+
+def _marked_format(head: str, lines: list[str], ending: str) -> str | None:
+    if any(map(_PUBTATOR.match, lines[:_OPENING_LINES])) and not head.lstrip().startswith("<"):
+        return "pubtator"
+    if ending in _BY_EXTENSION:
+        return _BY_EXTENSION[ending]
+    if _JSON.match(head):
+        return "json"
+    for line in lines[:_OPENING_LINES]:
+        if format := next((format for format, opening in _TAGGED.items() if opening.match(line)), None):
+            return format
+    if _CITATION.match(head) and any(line.startswith(("PMID: ", "Author information:")) for line in lines):
+        return "pubmed-abstracts"
+    return "brat" if _STANDOFF.match(head) else None
 
 
 def _plain_format(source: Source, lines: list[str]) -> str:

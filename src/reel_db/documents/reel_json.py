@@ -20,6 +20,7 @@ from reel_db.documents.source import Original
 from reel_db.errors import InputError
 
 _DOCUMENT_FIELDS = frozenset({"id", "text", "mentions", "relations"})
+_OUR_FIELDS = _DOCUMENT_FIELDS | {*PAPER_FIELDS, "sections", "evidence"}
 _EVIDENCE_SPANS = ("sentence", "source_span", "target_span")
 _YEAR = re.compile(r"[0-9]{4}")
 
@@ -63,7 +64,7 @@ def _read_paper(document: Document, extra: dict[str, Any]) -> None:
     for name in PAPER_FIELDS:
         value = extra.get(name)
         if name == "year":
-            document.year = int(value) if type(value) in (int, str) and _YEAR.fullmatch(str(value)) else None
+            document.year = int(str(value)) if type(value) in (int, str) and _YEAR.fullmatch(str(value)) else None
         elif type(value) is str or (type(value) is int and name == "pmid"):
             setattr(document, name, str(value))
         if value is not None and getattr(document, name) == value:
@@ -194,6 +195,11 @@ def evidence_json(evidence: Evidence) -> dict[str, Any]:
     source, target = links_json((evidence.source, evidence.target))
     spans = {key: list(getattr(evidence, key)) for key in _EVIDENCE_SPANS}
     return {"source": source, "target": target, "type": evidence.type, "score": evidence.score} | spans
+
+
+def callers_fields(cells: dict[str, str]) -> dict[str, str]:
+    """A row's cells as `Document.extra`. One that is named like a field of ours gets the prefix "input_"."""
+    return {f"input_{name}" if name in _OUR_FIELDS else name: cell for name, cell in cells.items()}
 
 
 def _put(value: dict[str, Any], key: str, answer: Any) -> None:

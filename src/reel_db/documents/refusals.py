@@ -8,6 +8,7 @@ from reel_db.errors import InputError
 _AS_TEXT = "save it as plain text or as a PDF"
 _AS_RIS = "export the papers as RIS"
 _OR_TEXT = ", or give --input-format text if it is plain text"
+_MAX_NULS = 0.02  # of the characters: a text may be padded with a few, and a binary file has many
 
 _BY_BYTES = [
     (
@@ -50,6 +51,8 @@ def check_bytes(start: bytes, ending: str) -> None:
 
 def check_text(head: str, ending: str, root: str, as_prose: bool) -> None:
     """`root` is the first XML or HTML tag, where the text starts with one."""
+    if not head.strip() and ending in (".xml", ".nxml"):
+        raise InputError("The file is empty: export it again.")
     if root.lower() == "html" or ending in (".html", ".htm") or head.lstrip()[:14].lower() == "<!doctype html":
         raise InputError(f"This is a web page: {_AS_TEXT}.")
     if ending in (".xml", ".nxml") or head.lstrip().startswith("<?xml") or (root and as_prose and f"</{root}" in head):
@@ -59,7 +62,7 @@ def check_text(head: str, ending: str, root: str, as_prose: bool) -> None:
         )
     if ending in (".ris", ".nbib", ".enw", ".ciw") and head.strip():
         raise InputError(f"No record starts as the extension {ending} promises: export the papers again.")
-    if as_prose and "\0" in head:
+    if as_prose and head.count("\0") > _MAX_NULS * len(head):
         raise InputError(files.NOT_TEXT)
     lines = head.replace("\r\n", "\n").replace("\r", "\n")
     for pattern, message in (*_MARKUP, *(_NO_PROSE if as_prose else ())):

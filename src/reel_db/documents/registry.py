@@ -35,7 +35,6 @@ REGISTRY = {
     "endnote": Format("papers.endnote.read_tagged", None),
     "endnote-xml": Format("papers.endnote.read_xml", None),
     "wos": Format("papers.web_of_science.read", None),
-    "paper-table": Format("papers.table.read", None),
     "pdf": Format("papers.pdf.read", None),
     "sssom": Format(None, "sssom.write", (".sssom.tsv", ".sssom")),
 }

@@ -203,11 +203,9 @@ class _Writer:
                 self.add(self.aside if answered else self.concepts, "N", self.concept_line(identifier, link))
             if answered:
                 self.add_answer(identifier, mention)
-            for key in (
-                *(link.id for link in (mention.links if answered else gold)),
-                (mention.start or 0, mention.end or 0),
-            ):
-                bearers.setdefault(key, identifier)
+            bearers.setdefault((mention.start or 0, mention.end or 0), identifier)
+            for link in mention.links if answered else gold:
+                bearers.setdefault(link.id, identifier)
         self.add_relations(bearers)
         if self.answered:
             kept = [line for line in self.lines.get(self.aside, ()) if not line.startswith(_ANSWERED)]

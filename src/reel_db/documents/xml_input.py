@@ -71,14 +71,15 @@ def _refuse_declarations(element: Element) -> bool:
     declared = element.getroottree().docinfo.internalDTD
     for entity in declared.iterentities() if declared else ():
         if not entity.system_url:  # the others name a figure's file, and are refused only where they are used
-            raise _refused(entity.name, 0)
+            raise _refused(entity.name or "", 0)
     return True
 
 
 def _spell_entities(element: Element) -> None:
     """Publishers' JATS has entities such as &alpha;, which its DTD takes from the same list as HTML."""
     for entity in list(element.iter(etree.Entity)):
-        if (character := html5.get(f"{entity.name};")) is None:
-            raise _refused(entity.name, entity.sourceline)
+        name = (entity.text or "").strip("&;")
+        if (character := html5.get(f"{name};")) is None:
+            raise _refused(name, entity.sourceline)
         entity.tail = character + (entity.tail or "")
     etree.strip_elements(element, etree.Entity, with_tail=False)

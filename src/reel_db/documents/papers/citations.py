@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 _PMID = re.compile(  # a spreadsheet may add ".0"
-    r"(?:pmid|pubmed|medline|\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|/pubmed)/)?[:\s]*0*([1-9][0-9]{0,8})(?:\.0+)?/?", re.I
+    r"(?:pmid|pubmed|medline|\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|/pubmed)/)?[:\s]*0*([1-9][0-9]{0,8})(?:[.,]0+)?/?", re.I
 )
 _PMCID = re.compile(r"PMC([0-9]{1,9})\b", re.I)
 _DOI = re.compile(r"\b10\.[0-9]{4,9}/[^\s\"]+")

@@ -9,7 +9,7 @@ _BEFORE_CITATION = (" ", "\n", "[", "(", ",", "-", "–", ";")
 
 
 def name_of(element: Element) -> str:
-    return element.tag.rpartition("}")[2]
+    return str(element.tag).rpartition("}")[2]
 
 
 def text_of(element: Element | None, without: frozenset[str] = frozenset()) -> str:
@@ -18,7 +18,9 @@ def text_of(element: Element | None, without: frozenset[str] = frozenset()) -> s
         return ""
     if not len(element):
         return element.text or ""
-    in_formula = element.tag.startswith("{http://www.w3.org/1998/Math/MathML}") or name_of(element) == "alternatives"
+    in_formula = (
+        str(element.tag).startswith("{http://www.w3.org/1998/Math/MathML}") or name_of(element) == "alternatives"
+    )
     parts = [element.text or ""]
     for child in element:
         name = name_of(child)

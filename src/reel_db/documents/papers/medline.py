@@ -8,7 +8,7 @@ from reel_db.documents.papers import citations, tagged
 from reel_db.documents.papers.paper import Paper
 from reel_db.documents.source import Record, Source
 
-_TAG = re.compile(r"\ufeff?(?=[A-Z ]{4}-|[A-Z]{2,4} - )([A-Z]{2,4}) *-")
+_TAG = re.compile(r"\ufeff?(?=[A-Z\s]{4}[-–]|[A-Z]{2,4} - )([A-Z]{2,4})\s*[-–]")
 
 
 def read(source: Source) -> Iterator[Record]:

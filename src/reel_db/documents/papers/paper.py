@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +23,7 @@ _INLINE_TAG = re.compile(
     re.I,
 )
 _ENTITY = re.compile(r"&#?\w{2,10};")
-_UNSEEN = re.compile("[\u00ad\u200b\ufeff]")  # soft hyphens and spaces of no width
+_UNSEEN = re.compile("[\0\u00ad\u200b\ufeff]")  # padding, soft hyphens and spaces of no width
 _COPYRIGHT = re.compile(
     r"(?<=[.?!)]) ?\(?(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|[12][0-9]{3})|©|\([cC]\) [12][0-9]{3}"
     r"|Psyc(?:INFO|Info) Database Record|This article is protected by copyright)"
@@ -101,6 +102,7 @@ def clean(text: str) -> str:
         text = _ENTITY.sub(lambda match: html.unescape(match[0]), text)
     if "<" in text:
         text = _INLINE_TAG.sub("", _BLOCK_TAG.sub(" ", _HEADING_TAG.sub(r" \2: ", text)))
+    text = unicodedata.normalize("NFC", text)
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(_UNSEEN.sub("", text).split())

@@ -43,8 +43,8 @@ def read(source: Source) -> Iterator[Record]:
 
 def _parse(record: Element) -> Document:
     found: dict[str | None, Element] = {}
-    for element in cast(list[Element], _FIELDS[record.tag](record)):
-        tag: str | None = element.tag
+    for element in cast(list[Element], _FIELDS[str(record.tag)](record)):
+        tag: str | None = str(element.tag)
         if tag == "ArticleId":
             tag = element.get("IdType")
         elif tag == "ELocationID" and element.get("ValidYN") != "N":

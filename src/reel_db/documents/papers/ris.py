@@ -8,7 +8,7 @@ from reel_db.documents.papers import citations, tagged
 from reel_db.documents.papers.paper import Paper
 from reel_db.documents.source import Record, Source
 
-_TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9]) {1,2}-(?=\s|$)")
+_TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9])\s{1,2}[-–](?=\s|$)")  # a word processor changes spaces and dashes
 _NAMED_PMID = re.compile(r"\b(?:PMID|PUBMED|MEDLINE|NLM):? ?([0-9]{1,9})\b", re.I)
 _CUSTOM = ("C1", "C2", "C3", "C4", "C5", "C6", "C7", "C8", "U1", "U2")
 _USERS = {"N1": "notes", "RN": "research_notes", "LB": "label", "KW": "keywords"}

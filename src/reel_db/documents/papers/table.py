@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 
-from reel_db.data import PAPER_FIELDS, Document
+from reel_db.data import Document
 from reel_db.documents import cells, delimited
-from reel_db.documents.delimited import Header, Row
+from reel_db.documents.delimited import Header, Row, heading_key
 from reel_db.documents.papers import citations
 from reel_db.documents.papers.paper import Paper
-from reel_db.documents.source import LineError, Record, Source
-from reel_db.documents.table_sheets import Sheet, read_sheets
+from reel_db.documents.reel_json import callers_fields
+from reel_db.documents.source import LineError, Record
+from reel_db.documents.table_sheets import Sheet
 
 log = logging.getLogger(__name__)
 
@@ -28,21 +29,24 @@ COLUMNS = {  # each with its other headings, best first. The short ones are Web 
     "id": ("document", "document id", "doc id", "record id"),
     "text": (),
 }
-_TAKEN = frozenset({*PAPER_FIELDS, "id", "text", "mentions", "relations", "sections", "evidence"})  # in JSON
 _NOTED = ("extra", "url", "link", "open url link", "full text link")  # where Zotero and Embase leave ids
 _NOTED_PMID = re.compile(r"(?:\bPMID: ?|pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/)([0-9]+)")
 _TITLE_LINES = 5  # above a header, in a file whose name does not say that it is a table
-_BY_ROW = {"AUTHOR NAMES", "SOURCE"}  # first cells in Embase's other layout, which has a row for each field
 
 
 def header_of(headers: Sequence[Header]) -> Header | None:
     """The header, if these are the first rows of a table of papers. One with a column "text" holds plain documents."""
-    firsts = {header.cells[0] for header in headers}
-    if "TITLE" in firsts and firsts & _BY_ROW:
-        return next(header for header in headers if header.cells[0] == "TITLE")
+    if _by_row(headers):
+        return next(header for header in headers if heading_key(header.cells[0]) == "title")
     header = delimited.best_header(headers, COLUMNS, [])
     found = delimited.positions(header.cells, COLUMNS) if header else {}
     return header if "text" not in found and ("title" in found or "abstract" in found) else None
+
+
+def _by_row(headers: Sequence[Header]) -> bool:
+    """Whether this is Embase's other layout, which has a row for each field."""
+    firsts = {heading_key(header.cells[0]) for header in headers}
+    return "title" in firsts and "authornames" in firsts
 
 
 def holds_papers(lines: Sequence[str]) -> bool:
@@ -55,7 +59,7 @@ def records(sheet: Sheet, name: object) -> Iterator[Record] | None:
     """The sheet's papers, or None if it is no table of papers. `name` is for messages."""
     if not (header := header_of(sheet.headers)):
         return None
-    if any(other.cells[0] in _BY_ROW for other in sheet.headers):
+    if _by_row(sheet.headers):
         return _read_by_row(chain([Row(header.line, header.cells)], sheet.below(header)))
     columns = delimited.positions(header.cells, COLUMNS)
     delimited.check_distinct(
@@ -70,7 +74,7 @@ def _read_by_row(rows: Iterable[Row]) -> Iterator[Record]:
     fields: dict[str, str] = {}
     start = 0
     for line, (name, *values), _ in chain(rows, [Row(0, ["TITLE"])]):
-        if name == "TITLE":
+        if heading_key(name) == "title":
             if start:
                 header = list(fields)
                 yield (
@@ -79,10 +83,6 @@ def _read_by_row(rows: Iterable[Row]) -> Iterator[Record]:
                 )
             fields, start = {}, line
         fields[name] = ", ".join(filter(None, values))
-
-
-def read(source: Source) -> Iterator[Record]:
-    return next(filter(None, (records(sheet, source.path) for sheet in read_sheets(source))), iter(()))
 
 
 def parse(header: Sequence[str], columns: dict[str, int], row: Row) -> Document:
@@ -98,7 +98,7 @@ def parse(header: Sequence[str], columns: dict[str, int], row: Row) -> Document:
     noted = " ".join(value for name, value in others.items() if name.lower() in _NOTED)
     journal, year = citations.cited(given["source"])
     return Paper(
-        "paper-table",
+        "csv",
         given["title"],
         given["abstract"],
         pmid=citations.pmid(given["pmid"]) or (match[1] if (match := _NOTED_PMID.search(noted)) else None),
@@ -107,5 +107,5 @@ def parse(header: Sequence[str], columns: dict[str, int], row: Row) -> Document:
         year=citations.year(given["year"]) or year,
         journal=given["journal"] or journal,
         other_id=given["id"] or None,
-        extra={f"input_{name}" if name in _TAKEN else name: value for name, value in others.items()},
+        extra=callers_fields(others),
     ).document()
