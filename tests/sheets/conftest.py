@@ -1,5 +1,5 @@
 import pytest
-from support import MINI
+from support import MINI, cypher
 from typer.testing import CliRunner
 
 import reel_db
@@ -12,9 +12,14 @@ def offline():
 
 
 @pytest.fixture
-def db(clean_neo4j):
+def db(neo4j_address, offline, request):
+    """A graph that holds the toy ontology alone, which is loaded only if the last test did not leave it so."""
     with reel_db.connect() as db:
-        db.load(MINI)
+        if db.ontologies() == offline.ontologies():
+            cypher(neo4j_address, "MATCH (n:Document|Mention|Correction|RelationSet) DETACH DELETE n")
+        else:
+            request.getfixturevalue("clean_neo4j")
+            db.load(MINI)
         yield db
 
 

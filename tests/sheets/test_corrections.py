@@ -139,7 +139,7 @@ def test_a_text_may_mean_one_thing_in_each_ontology(db, command, table, tmp_path
     [problem] = db.load_corrections(path).problems
     assert "belongs to dx" in problem
     assert [first_links(db.link(["ms", "fit"], ontology=name)) for name in ("mini", "dx")] == [
-        ["MINI:5", None],
+        ["MINI:5", "MINI:22"],
         ["DX:1", "DX:2"],
     ]
     before = db.corrections()
@@ -217,3 +217,18 @@ def test_replace_asks_before_it_deletes_decisions(db, command, table):
     assert first_links(db.document("P1")) == ["MINI:6"]
     command("link", other, "--replace", "--yes")
     assert first_links(db.document("P1")) == ["MINI:7"]
+
+
+@pytest.mark.parametrize("tells_apart", ["mention_id", "day"])
+@pytest.mark.parametrize(
+    ("later", "expected"), [("ba", [("b", "MINI:22"), ("a", "MINI:23")]), ("b", [("b", "MINI:22")])]
+)
+def test_a_decision_stays_with_its_row(db, command, table, tells_apart, later, expected):
+    def link(names):
+        path = table(f"document,{tells_apart},mention\n" + "".join(f"P1,{name},convulsion\n" for name in names))
+        found = csv.DictReader(command("link", path, "--format", "csv", "--replace", "--yes").stdout.splitlines())
+        return [(row[tells_apart], row["link_id"]) for row in found]
+
+    link("ab")
+    db.curate("P1", db.document("P1").mentions[0], [("mini", "MINI:23")])
+    assert link(later) == expected

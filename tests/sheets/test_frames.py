@@ -2,7 +2,6 @@
 
 import pandas as pd
 import pytest
-from support import MINI
 
 import reel_db
 from reel_db.documents import write_documents
@@ -32,13 +31,11 @@ def test_it_agrees_with_the_csv_writer(offline, tmp_path):
     assert linked["link_score"][0] > linked["link_score"][3]  # only the first has a neighbour
 
 
-def test_documents_are_stored_under_their_ids_and_decisions_show(clean_neo4j):
+def test_documents_are_stored_under_their_ids_and_decisions_show(db):
     frame = pd.DataFrame({"pmid": [8701013, None], "drug": ["Valium", "GABA"]})
-    with reel_db.connect() as db:
-        db.load(MINI)
-        db.link_table(frame, "drug", document_column="pmid")
-        db.curate("8701013", reel_db.Mention("Valium"), [("mini", "MINI:5"), ("mini", "MINI:6")])
-        linked = db.link_table(frame, "drug", document_column="pmid")
+    db.link_table(frame, "drug", document_column="pmid")
+    db.curate("8701013", reel_db.Mention("Valium"), [("mini", "MINI:5"), ("mini", "MINI:6")])
+    linked = db.link_table(frame, "drug", document_column="pmid")
     assert linked[["link_id", "link_curated"]].values.tolist() == [["MINI:5|MINI:6", True], ["MINI:7", False]]
 
 
@@ -57,11 +54,9 @@ def test_several_columns_and_the_users_own_link_id(offline):
     assert offline.link_table(frame, "drug")[["link_id", "drug_link_id"]].values.tolist() == [["mine", "MINI:5"]]
 
 
-def test_a_decision_follows_its_row_when_the_frame_is_sorted(clean_neo4j):
+def test_a_decision_follows_its_row_when_the_frame_is_sorted(db):
     frame = pd.DataFrame({"patient": "P1", "day": [1, 2], "event": "convulsion"})
-    with reel_db.connect() as db:
-        db.load(MINI)
-        db.link_table(frame, "event", "patient")
-        db.curate("P1", db.document("P1").mentions[0], [("mini", "MINI:23")])
-        linked = db.link_table(frame[::-1], "event", "patient")
+    db.link_table(frame, "event", "patient")
+    db.curate("P1", db.document("P1").mentions[0], [("mini", "MINI:23")])
+    linked = db.link_table(frame[::-1], "event", "patient")
     assert linked[["day", "link_id"]].values.tolist() == [[2, "MINI:22"], [1, "MINI:23"]]

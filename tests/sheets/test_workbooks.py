@@ -105,6 +105,22 @@ def test_a_filter_takes_in_the_new_columns(offline, tmp_path):
     assert sheet.auto_filter.ref == sheet.dimensions
 
 
+def test_a_table_away_from_the_corner_with_merged_cells(offline, tmp_path):
+    table = [[], [None, "day", "drug"], [None, "(of March)"], [None, 1, "GABA"], [None, 2], [None, 3, "#REF!"]]
+    workbook = openpyxl.load_workbook(path := plain(tmp_path / "t.xlsx", *table))
+    for cells in ("C2:C3", "C4:C5"):
+        workbook.active.merge_cells(cells)
+    workbook.save(path)
+    assert texts(path) == ["", "GABA", "GABA", "#REF!"]
+    offline.link_sheet(path).save(path)
+    assert [cell.value for cell in openpyxl.load_workbook(path).active["D"][1:5]] == [
+        "link_id",
+        None,
+        "MINI:7",
+        "MINI:7",
+    ]
+
+
 def test_sheets_are_chosen_by_name_or_by_their_columns(command, tmp_path, caplog):
     path = plain(tmp_path / "t.xlsx", ["n", "note"], [1, "x"], March=[["drug"], ["GABA"]], April=[["drug"], ["Valium"]])
     assert texts(path) == ["GABA"]
@@ -182,6 +198,13 @@ def understated(path):
             archive.getinfo(name).file_size = len(content)
 
 
+def repeated(path):
+    row = b"<row>%s</row>" % (b'<c t="s"><v>0</v></c>' * 200)
+    strings = b"<sst><si><t>%s</t></si></sst>" % (b"x" * 30_000)
+    sheet = parts(path)[SHEET].replace(b"</sheetData>", row * 200 + b"</sheetData>")
+    pack(path, parts(path) | {SHEET: sheet, "xl/sharedStrings.xml": strings})
+
+
 def far_cell(path):
     stray = b'<row r="1048576"><c r="XFD1048576"><v>1</v></c></row></sheetData>'
     pack(path, parts(path) | {SHEET: parts(path)[SHEET].replace(b"</sheetData>", stray)})
@@ -192,6 +215,7 @@ def far_cell(path):
     [
         (expanding, "expands to 64 MB"),
         (understated, "damaged"),
+        (repeated, "MB of text"),
         (far_cell, "stray cell"),
         (lambda path: path.write_bytes(path.read_bytes()[:900]), "damaged"),
         (lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0" + bytes(600)), "password"),

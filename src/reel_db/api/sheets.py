@@ -78,10 +78,10 @@ class SheetMethods(LinkMethods):
             on_error: Is given each row that cannot be read or stored, while the others go on. Default: raise.
         """
         from reel_db.documents.table_links import RUNNERS_UP
-        from reel_db.sheets.linked import CorrectionStore, LinkedSheet
+        from reel_db.sheets.linked import CorrectionStore, LinkedSheet, held
 
         chosen, advance = LinkOptions(**options), advance or (lambda _: None)
-        documents = list(read_documents([Path(path)], column=columns, sheet=sheet, on_error=on_error))
+        documents = held(read_documents([Path(path)], column=columns, sheet=sheet, on_error=on_error))
         advance(_READING_SHARE)
         options["candidates"] = chosen.candidates or RUNNERS_UP + 1
         link_all = partial(self.link_all, on_error=on_error, **options)

@@ -37,6 +37,7 @@ MAX_SHEET_NAME = 31
 _COMPRESSION = 3  # of zlib's 9: a third of the default's time, for a file that is a fifth larger
 _RANGE = re.compile(r"([A-Z]+)(\d+)(?::([A-Z]+)(\d+))?")
 _CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.{}+xml"
+_FILTER_NAME = "_xlnm._FilterDatabase"
 _TYPES = "[Content_Types].xml"
 _NEW_SHEET = """<worksheet xmlns="{namespace}"><dimension ref="A1"/><sheetViews><sheetView workbookViewId="0">\
 <pane ySplit="{line}" topLeftCell="A{below}" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>\
@@ -54,7 +55,7 @@ class Edit(NamedTuple):
     header_line: int
     headings: dict[int, Heading]  # of the new columns, by position
     rows: Iterable[tuple[int, Mapping[int, Cell]]]  # by rising row number, without the header
-    last_line: int
+    last_line: int  # that the sheet's filter must reach
     widths: Mapping[int, float] = {}  # for old columns, unless the user has given them one
 
 
@@ -126,7 +127,6 @@ class Editor:
         return self._trees[path]
 
     def _sheet(self, xml: SheetXml, frame: etree._Element, edit: Edit) -> Iterator[bytes]:
-        """The sheet's XML. Its cells' styles are all declared by now, since the parts are written in any order."""
         opening = b"<%ssheetData>" % xml.prefix
         before, _, after = _serialised(frame).partition(opening + "\ue000".encode())
         yield before + opening
@@ -169,10 +169,15 @@ class Editor:
             return
         _stretch(auto_filter, max(edit.headings, default=0), edit.last_line)
         place = str([each.get("name") for each in self._book.iterfind("{*}sheets/{*}sheet")].index(sheet))
-        for name in self._book.iterfind("{*}definedNames/{*}definedName"):
-            if (name.get("name"), name.get("localSheetId")) == ("_xlnm._FilterDatabase", place):
-                fixed = re.sub(r"([A-Z]+)(\d+)", r"$\1$\2", auto_filter.get("ref", ""))
-                name.text = f"{(name.text or '').rpartition('!')[0]}!{fixed}"
+        if (names := self._book.find("{*}definedNames")) is None:
+            before = self._book.iterchildren("{*}sheets", "{*}functionGroups", "{*}externalReferences")
+            [*before][-1].addnext(names := child(self._book, "definedNames"))
+        # Excel keeps a filter's range under a hidden name too.
+        same = (name for name in names if (name.get("name"), name.get("localSheetId")) == (_FILTER_NAME, place))
+        if (name := next(same, None)) is None:
+            name = child(names, "definedName", name=_FILTER_NAME, localSheetId=place, hidden="1")
+        fixed = re.sub(r"([A-Z]+)(\d+)", r"$\1$\2", auto_filter.get("ref", ""))
+        name.text = "'" + sheet.replace("'", "''") + f"'!{fixed}"
 
     def _stretch_table(self, path: str, edit: Edit) -> None:
         """The same for a range that was formatted as a table, which also lists its columns."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from reel_db.data import Link, Mention
 from reel_db.documents import cells
+from reel_db.text.placeholders import names_nothing
 
 # In their order. Each heading is a prefix, "link_" and one of these, and "xref_" is followed by its own prefix.
 FIELDS = (
@@ -51,10 +52,12 @@ def in_order(fields: Iterable[str]) -> list[str]:
 
 def is_doubtful(mention: Mention) -> bool:
     """Whether a person should look: at a weak link, a broader one, or text that got no answer."""
-    if mention.curated or not any(map(str.isalnum, mention.text)):
+    if mention.curated:
         return False
     answers = mention.links + mention.about
-    return not answers or any(link.score < SURE_SCORE or link.match != "exact" for link in answers)
+    if not answers:
+        return not names_nothing(mention.text)
+    return any(link.score < SURE_SCORE or link.match != "exact" for link in answers)
 
 
 def runners_up(mention: Mention) -> list[Link]:

@@ -1,8 +1,9 @@
 """A workbook to review in Excel: the link columns, with doubtful rows marked, and a summary of the distinct values."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 
 from reel_db.documents import table_links
 from reel_db.documents.cells import folded
@@ -16,9 +17,11 @@ from reel_db.documents.table_values import distinct_values
 from reel_db.documents.table_workbook import Workbook
 
 NEW_SHEET = "Linked"  # for rows that came from no workbook
+_SEARCHED_ROWS = 5_000  # for a column's first values, which give it its width
 _MARKED = ("id", "name", "ontology", "score", "review")  # the cells that a doubtful row colours
 
-Values = Mapping[str, str | int]  # a row's new cells, by their column's key
+Values = Mapping[str, str | int]  # new cells, by their column's key
+NewRow = tuple[int, list[Values]]  # a row's number, and its cells in parts that rows may share
 
 
 def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
@@ -30,7 +33,7 @@ def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
     if layout and workbook:
         name, rows = layout.sheet.name, _own_rows(outputs, links)
         edit = _edit(layout.header.line, all_headings(layout, (), links), len(layout.headings), rows, links)
-        edit = edit._replace(widths=_text_widths(outputs, layout))
+        edit = edit._replace(last_line=0, widths=_text_widths(outputs, layout))
     else:
         name, edit = NEW_SHEET, _new_sheet(outputs, layout, links)
     editor.edit(name, edit)
@@ -49,33 +52,60 @@ def _text_widths(outputs: list[OutputRow], layout: Layout) -> dict[int, float]:
     return {last: width(layout.header.cells[last], texts)} if last in (c.position for c in layout.linked) else {}
 
 
-def _own_rows(outputs: list[OutputRow], links: LinkCells) -> list[tuple[int, Values]]:
-    """Rows that share their mentions, and have no earlier link cells, share their new cells too."""
-    made: dict[object, Values] = {}
+def _own_rows(outputs: list[OutputRow], links: LinkCells) -> list[NewRow]:
+    """Equal cells share their new links, which are made once. Links that stand as they are need no writing."""
+    made: dict[object, tuple[Values, int]] = {}
     rows = []
     for output in outputs:
-        key = tuple([id(mention) if not column.group else output.row.line for column, mention in output.mentions])
-        if key not in made:
-            made[key] = links.of(output)
-        rows.append((output.row.line, made[key]))
+        parts = []
+        for column, mention in output.mentions:
+            group = column.group or {}
+            key = (id(mention), *[output.row.cells[at] for at in group.values()])
+            if key in made:
+                links.unloaded += made[key][1]
+            else:
+                old, before = dict(zip(group, key[1:], strict=True)), links.unloaded
+                fields = links.fields(column, mention, old)
+                made[key] = ({} if _stand(old, fields) else _named(column.prefix, fields), links.unloaded - before)
+            parts.append(made[key][0])
+        if any(parts):
+            rows.append((output.row.line, parts))
     return rows
+
+
+def _stand(old: Mapping[str, str], fields: Mapping[str, str]) -> bool:
+    same = (
+        table_links.score(old[field]) == table_links.score(value) if field == "score" else old[field] == value
+        for field, value in fields.items()
+    )
+    return old.keys() == fields.keys() and all(same)
+
+
+def _named(prefix: str, fields: Mapping[str, str]) -> dict[str, str | int]:
+    return {table_links.heading(prefix, field): value for field, value in fields.items()}
 
 
 def _new_sheet(outputs: list[OutputRow], layout: Layout | None, links: LinkCells) -> Edit:
     above = [row for row in layout.sheet.above(layout.header) if row.cells[0][:4] != "sep="] if layout else []
     header_line = len(above) + 1
-    rows: list[tuple[int, Values]] = [
-        (line, output.cells() | links.of(output)) for line, output in enumerate(outputs, header_line + 1)
-    ]
-    used = dict.fromkeys(key for _, row in rows for key in row)
+    made: dict[int, Values] = {}
+    used: dict[str, str] = {}
+    rows: list[NewRow] = []
+    for line, output in enumerate(outputs, header_line + 1):
+        used.update(cells := output.cells())
+        if any(column.group for column, _ in output.mentions):
+            rows.append((line, [cells | links.of(output)]))
+            continue
+        for column, mention in output.mentions:
+            if id(mention) not in made:
+                made[id(mention)] = _named(column.prefix, links.fields(column, mention, {}))
+        rows.append((line, [cells, *(made[id(mention)] for _, mention in output.mentions)]))
     edit = _edit(header_line, all_headings(layout, used, links), 0, rows, links)
     titles = [(line, dict(enumerate(map(Cell, row.cells)))) for line, row in enumerate(above, 1)]
-    return edit._replace(rows=(row for part in (titles, edit.rows) for row in part))
+    return edit._replace(rows=chain(titles, edit.rows))
 
 
-def _edit(
-    header_line: int, headings: dict[str, str], existing: int, rows: list[tuple[int, Values]], links: LinkCells
-) -> Edit:
+def _edit(header_line: int, headings: dict[str, str], existing: int, rows: list[NewRow], links: LinkCells) -> Edit:
     """Write the rows' cells under these headings, of which the sheet has the first `existing`."""
     positions, ours = {key: at for at, key in enumerate(headings)}, links.keys()
     new = {
@@ -83,11 +113,11 @@ def _edit(
         for key, heading in list(headings.items())[existing:]
     }
 
-    def styled(row: Values) -> dict[int, Cell]:
+    def styled(values: Values) -> dict[int, Cell]:
         cells = {}
-        for key, value in row.items():
+        for key, value in values.items():
             prefix, field = ours.get(key, ("", ""))
-            fill = _fill(row, prefix) if field in _MARKED else ""
+            fill = _fill(values, prefix) if field in _MARKED else ""
             if value != "":
                 cells[positions[key]] = Cell(table_links.score(str(value)) if field == "score" else value, fill)
             elif fill or field == "id":
@@ -97,19 +127,21 @@ def _edit(
         return cells
 
     def numbered() -> Iterator[tuple[int, dict[int, Cell]]]:
+        shared = {key for key, times in Counter(id(part) for _, parts in rows for part in parts).items() if times > 1}
         made: dict[int, dict[int, Cell]] = {}
-        shared = len({id(row) for _, row in rows}) < len(rows) // 2
-        for line, row in rows:
-            cells = made.get(id(row)) or styled(row)
-            if shared:
-                made[id(row)] = cells
+        for line, parts in rows:
+            cells: dict[int, Cell] = {}
+            for part in parts:
+                if id(part) in shared and id(part) not in made:
+                    made[id(part)] = styled(part)
+                cells |= made.get(id(part)) or styled(part)
             yield line, cells
 
     return Edit(header_line, new, numbered(), rows[-1][0] if rows else header_line)
 
 
-def _filled(rows: list[tuple[int, Values]], key: str) -> Iterator[str | int]:
-    return filter(None, (row.get(key) for _, row in rows))
+def _filled(rows: list[NewRow], key: str) -> Iterator[str | int]:
+    return (part[key] for _, parts in rows[:_SEARCHED_ROWS] for part in parts if part.get(key))
 
 
 def _fill(row: Values, prefix: str) -> str:
@@ -147,12 +179,11 @@ def _summary(outputs: list[OutputRow], old: WorkbookSheet | None, links: LinkCel
         cells = {field: row.cells[at] for field, at in group.items()} if row else {}
         plain = replace(column, prefix="", record=column.record if column.ontologies else "")
         fields = links.fields(plain, mention, cells, doubtful)
-        named = {table_links.heading("", field): value for field, value in fields.items()}
         rows[row.line if row else next(free)] = {
             "column": column.heading,
             "mention": mention.text,
             "count": times,
-            **named,
+            **_named("", fields),
         }
     linked = {value.column.heading for value in values}
     rows |= {row.line: {"count": 0} for (heading, _), row in earlier.items() if heading in linked}
@@ -160,4 +191,10 @@ def _summary(outputs: list[OutputRow], old: WorkbookSheet | None, links: LinkCel
     keys |= {header.index(name): name for name in SUMMARY_HEADINGS}
     headings = {keys.get(at, f"\0{at}"): heading for at, heading in enumerate(header)}
     headings |= {key: key for key in links.keys() if key not in headings}  # noqa: SIM118
-    return _edit(old.rows[0].line if old else 1, headings, len(header) if old else 0, sorted(rows.items()), links)
+    return _edit(
+        old.rows[0].line if old else 1,
+        headings,
+        len(header) if old else 0,
+        [(line, [rows[line]]) for line in sorted(rows)],
+        links,
+    )

@@ -1,5 +1,6 @@
 """A CSV file and a workbook's sheet, seen alike: rows of text, one of which is the header."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -66,7 +67,7 @@ class WorkbookSheet:
     def __init__(self, workbook: "Workbook", name: str) -> None:
         self.workbook: Workbook | None = workbook
         self.name = name
-        self.rows, self._uncalculated = workbook.grid(name)
+        self.rows, self._uncalculated, self._merged = workbook.grid(name)
 
     @cached_property
     def headers(self) -> list[Header]:
@@ -76,7 +77,13 @@ class WorkbookSheet:
         return [row for row in self.rows[:HEADER_LINES] if row.line < header.line]
 
     def below(self, header: Header) -> Iterator[Row]:
-        return (row for row in self.rows if row.line > header.line and row.cells != header.cells)
+        rows = [row for row in self.rows if row.line > header.line and row.cells != header.cells]
+        lines = [row.line for row in rows]
+        for column, top, bottom in self._merged:  # such a cell speaks for each of its rows
+            spanned = rows[bisect_left(lines, top) : bisect_right(lines, bottom)]
+            for row in spanned[1:] if spanned and spanned[0].line == top and column < len(header.cells) else ():
+                row.cells[column] = spanned[0].cells[column]
+        return iter(rows)
 
     def text(self, cell: str) -> str:
         return cell
@@ -118,4 +125,4 @@ def opened_sheets(path: Path, name: str | None = None) -> Iterator[Iterator[Shee
 def is_summary(sheet: Sheet) -> bool:
     """Whether reel-db added this sheet to list another's distinct values."""
     first = sheet.headers[0].cells if sheet.headers else []
-    return bool(sheet.workbook) and {*SUMMARY_HEADINGS, "link_auto"} <= set(first)
+    return bool(sheet.workbook) and {*SUMMARY_HEADINGS, "link_id", "link_auto"} <= set(first)

@@ -13,11 +13,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
+from itertools import pairwise
+from sys import intern
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from reel_db.documents.delimited import Row
 from reel_db.errors import InputError
@@ -35,9 +37,10 @@ _SHEET_DATA = re.compile(rb"<((?:\w+:)?)sheetData\b[^>]*?(/?)>")
 _ROW_NUMBER = re.compile(rb"""\sr\s*=\s*["'](\d{1,9})""")
 # Of the cells that hold something. An empty one closes its own tag.
 _FILLED_COLUMN = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,7})\d[^<>]*(?<!/)>(?!</)""")
-_NO_RESULT = re.compile(
-    rb'<c r="([A-Z]+)\d+"(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
-)
+_MERGED_DOWN = re.compile(rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]+(?!\2")(\d{1,7})"')
+_SHARED_STRING = re.compile(rb"<(?:\w+:)?si\b")
+_SHARED_CELL = re.compile(rb"""\st\s*=\s*["']s["'][^<>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_NO_RESULT = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 
 class SheetXml:
@@ -76,10 +79,17 @@ class SheetXml:
                     width = max(width, len(re.findall(rb"<%sc\b(?![^<>]*\sr=)" % self.prefix, cells)))
         return height, max([width, *(column_number(each.decode()) + 1 for each in letters)])
 
+    def uncalculated(self) -> set[int]:
+        """The columns with a formula whose result was not saved, as in a file that a script wrote."""
+        tags = (self.xml[self.xml.rfind(b"<c ", 0, end.start()) : end.start()] for end in _NO_RESULT.finditer(self.xml))
+        letters = {found[1] for tag in tags if b't="str"' not in tag and (found := _FILLED_COLUMN.search(tag))}
+        return {column_number(each.decode()) for each in letters}
+
 
 class Grid(NamedTuple):
     rows: list[Row]  # those that hold something, all as wide as the sheet
     uncalculated: set[int]  # the columns with a formula whose result was not saved
+    merged: list[tuple[int, int, int]]  # the column, first row and last row of each cell that spans several rows
 
 
 class Workbook:
@@ -149,29 +159,52 @@ class Workbook:
 
     def grid(self, sheet: str) -> Grid:
         """A sheet's cells as text. A formula gives the result that was saved with it."""
-        xml = self.part(self.sheet_paths[sheet])
-        height, width = SheetXml(xml).extent()
+        xml = SheetXml(self.part(self.sheet_paths[sheet]))
+        height, width = xml.extent()
         if height * width > MAX_CELLS:
             raise InputError(
                 f"The sheet {sheet!r} reaches row {height:,} and column {width:,}, which is over {MAX_CELLS:,} cells: "
                 "delete any stray cell far from the table, or save the sheet as CSV."
             )
-        uncalculated = {column_number(letters.decode()) for letters in set(_NO_RESULT.findall(xml))}
+        self._check_text(sheet, xml.xml)
+        uncalculated = xml.uncalculated()
+        merged = [
+            (column_number(letters.decode()), int(top), int(bottom))
+            for letters, top, bottom in _MERGED_DOWN.findall(xml.after)
+        ]
         del xml
+        rows = []
         with _reading():
-            values = self._values.get_sheet_by_name(sheet, load_merged_cells=False).to_python(skip_empty_area=False)
-        found = []
-        for number, row in enumerate(values, 1):
-            cells = [cell if type(cell) is str else _text(cell) for cell in row]
-            if any(map(str.strip, cells)):
-                found.append(Row(number, cells + [""] * (width - len(cells))))
-            row.clear()  # or the sheet would be in memory twice
-        return Grid(found, uncalculated)
+            values = self._values.get_sheet_by_name(sheet, load_merged_cells=False)
+            margin = [""] * (values.start[1] if values.start else 0)
+            for number, row in enumerate(values.iter_rows(preserve_errors=True) if values.start else (), 1):
+                cells = [
+                    intern(cell if type(cell) is str else _text(cell)) for cell in row
+                ]  # columns repeat themselves
+                if any(map(str.strip, cells)):
+                    rows.append(Row(number, margin + cells + [""] * (width - len(margin) - len(cells))))
+        return Grid(rows, uncalculated, merged)
+
+    @cached_property
+    def _shared_lengths(self) -> list[int]:
+        table = b"".join(self.part(name) for name in self._names if name.endswith("sharedstrings.xml"))
+        starts = [match.start() for match in _SHARED_STRING.finditer(table)]
+        return [end - start for start, end in pairwise([*starts, len(table)])]
+
+    def _check_text(self, sheet: str, xml: bytes) -> None:
+        """A workbook holds each text once, however many cells have it, and calamine makes a copy for each."""
+        lengths = self._shared_lengths
+        if max(lengths, default=0) * xml.count(b"v>") // 2 > MAX_EXPANDED:
+            used = (int(match[1]) for match in _SHARED_CELL.finditer(xml))
+            if sum(lengths[number] for number in used if number < len(lengths)) > MAX_EXPANDED:
+                raise InputError(f"The sheet {sheet!r} holds over {MAX_EXPANDED >> 20:,} MB of text: save it as CSV.")
 
 
 def _text(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.15g}"  # the digits that Excel keeps, and no ".0" after a whole number
+    if isinstance(value, CellError):  # a look-up that failed must not read as a cleared cell
+        return value.value
     if isinstance(value, bool):
         return str(value).upper()
     return value.isoformat(" ") if isinstance(value, datetime) else str(value)

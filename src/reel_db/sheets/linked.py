@@ -20,6 +20,8 @@ from reel_db.sheets.corrections import Correction, Revise, Revision, Stored, in_
 
 LinkAll = Callable[[list[Document]], Iterable[Document]]
 
+MAX_LINKED_CELLS = 1_048_576  # a sheet of Excel has no more rows
+
 
 class Value(NamedTuple):
     """One of a column's distinct values, whatever its case or spacing."""
@@ -176,6 +178,19 @@ class LinkedSheet:
                 )
             )
         return found
+
+
+def held(documents: Iterable[Document]) -> list[Document]:
+    """A table's documents, unless they are too many to review in memory."""
+    kept, cells = [], 0
+    for document in documents:
+        kept.append(document)
+        if (cells := cells + len(document.mentions)) > MAX_LINKED_CELLS:
+            raise InputError(
+                f"The table has over {MAX_LINKED_CELLS:,} cells to link, which is too many for a workbook to review: "
+                "link it to a CSV file with `reel-db link`, or split it."
+            )
+    return kept
 
 
 def link_distinct(documents: list[Document], link_all: LinkAll, advance: Callable[[float], None] | None = None) -> None:
