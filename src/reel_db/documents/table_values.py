@@ -21,10 +21,12 @@ def distinct_values(cells: Iterable[tuple[LinkedColumn, Mention]]) -> list[Disti
     """Each column's values, whatever their case or spacing: the doubtful first, and then the most frequent."""
     counts = Counter[tuple[str, str, tuple[str, ...], bool]]()
     examples = {}
-    for column, mention in cells:
-        if mention.text:
+    listed = list(cells)
+    shared = Counter([(id(column), id(mention)) for column, mention in listed])  # equal cells may share a mention
+    for column, mention in listed:
+        if (times := shared.pop((id(column), id(mention)), 0)) and mention.text:
             key = (column.heading, mention.text, tuple([link.id for link in mention.links]), is_doubtful(mention))
-            counts[key] += 1
+            counts[key] += times
             examples[key] = (column, mention)
     variants = defaultdict(list)
     for key, _ in counts.most_common():

@@ -7,6 +7,7 @@ import copy
 import io
 import posixpath
 import re
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -115,8 +116,9 @@ class Workbook:
         return path.lower() in self._names
 
     def part(self, path: str) -> bytes:
-        with _reading():
-            return self.archive.read(self._names[path.lower()])
+        with _reading(), self.archive.open(self._names[path.lower()]) as stream:
+            shutil.copyfileobj(stream, content := io.BytesIO(), _CHUNK)  # `read` would hold it twice
+            return content.getvalue()
 
     def related(self, path: str, kind: str) -> dict[str, str]:
         """The paths of the parts of one kind that a part refers to, by the id of the reference."""

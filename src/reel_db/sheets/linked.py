@@ -183,7 +183,12 @@ class LinkedSheet:
 def held(documents: Iterable[Document]) -> list[Document]:
     """A table's documents, unless they are too many to review in memory."""
     kept, cells = [], 0
+    first: dict[object, Document] = {}
     for document in documents:
+        twin = first.setdefault(_identity(document), document)
+        if twin is not document and isinstance(document.original, Rows):  # which halves the memory
+            document.original.mentions = [(twin.mentions[0], document.original.mentions[0][1])]
+            document.mentions, document.relations, document.sections = twin.mentions, twin.relations, twin.sections
         kept.append(document)
         if (cells := cells + len(document.mentions)) > MAX_LINKED_CELLS:
             raise InputError(
