@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from support import write_obo
 
 import reel_db
-from reel_db.data import STATUSES, Document, Mention
+from reel_db.data import STATUSES
 
 DISEASES = {
     "D:1": ("asthma", "xref: MESH:D001249", "xref: ICD10:J45"),
@@ -129,6 +129,12 @@ def test_linking_again_forgets_the_old_status(db):
     assert (mention.status, mention.about, mention.links[0].id) == (None, [], "D:2")
 
 
+def test_explain_shows_what_a_cell_was_read_as(db):
+    [explained] = db.explain(["h/o gout; no asthma"])
+    assert (explained.mention, explained.long_form) == ("h/o gout; no asthma", "gout; asthma (negated)")
+    assert [candidate.id for candidate in explained.candidates if candidate.linked] == ["D:2"]
+
+
 def test_link_and_annotate_keep_the_link_of_a_mention_that_its_sentence_denies(db):
     text = "She has asthma and no gout."
     for document in db.annotate(text), db.link({"text": text, "mentions": ["asthma", "gout"]}):
@@ -140,8 +146,8 @@ def test_link_and_annotate_keep_the_link_of_a_mention_that_its_sentence_denies(d
 @example(["s", "small intestine disease"])
 @example(["", "\0", "\ud800"])
 def test_link_takes_any_text(db, cells):
-    mentions = db.link(Document([Mention(cell) for cell in cells])).mentions
-    assert [mention.text for mention in mentions] == cells
+    mentions = db.link(cells).mentions
+    assert [len(mention.text) for mention in mentions] == list(map(len, cells))
     assert all(mention.status in (None, *STATUSES) and not (mention.status and mention.links) for mention in mentions)
 
 
@@ -150,6 +156,6 @@ def test_link_takes_any_text(db, cells):
 @example("")
 @example("gout\0\ud800 (s) gout")
 def test_annotate_takes_any_text(db, text):
-    assert all(
-        text[mention.start : mention.end] == mention.text for mention in db.annotate(Document(text=text)).mentions
-    )
+    found = db.annotate(text)
+    assert len(found.text) == len(text)
+    assert all(found.text[mention.start : mention.end] == mention.text for mention in found.mentions)

@@ -3,6 +3,7 @@ import pytest
 from benchmarks.status import labelled_sentences
 from reel_db.data import Document, Mention
 from reel_db.text import status
+from reel_db.text.tokens import Text
 
 SENTENCES = list(labelled_sentences("train"))
 # The last item of a list with no "or" can be read either way.
@@ -19,6 +20,13 @@ def test_the_labelled_sentences():
     status.mark([document for document, _ in SENTENCES])
     pairs = [pair for document, wanted in SENTENCES for pair in zip(document.mentions, wanted, strict=True)]
     assert {mention.text for mention, right in pairs if mention.status != right} == AMBIGUOUS
+
+
+def test_reading_only_the_passages_with_a_cue_gives_the_same_as_reading_all():
+    whole, in_part = ([document for document, _ in labelled_sentences("train")] for _ in range(2))
+    status.mark(whole, Text([document.text for document in whole]))
+    status.mark(in_part)
+    assert in_part == whole
 
 
 def test_a_status_depends_on_no_other_document():

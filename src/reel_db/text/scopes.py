@@ -18,12 +18,12 @@ _CUE = re.compile(f"[{CUES}?]")
 _BRACKET = r"\([^().]*(?:\)|(?=\.))"
 _EXAMPLES = r"\([wmtji,&|]*(?:\)|(?=\.))"
 # A participle is an adjective at the start of a noun phrase, and a verb after a noun.
-_NOUN_PHRASE = re.compile(rf"[aj+dvL]*+(?:[wmtqoahcj+FR]|(?<=[wj])v(?=[wm])|(?<=t)d|(?<=[wmtqo)]){_EXAMPLES})*+")
+_NOUN_PHRASE = re.compile(rf"[aj+dvL]*+(?:[wmtqoahcj+FR]|(?<=j)v(?=[wm])|(?<=t)d|(?<=[wmtqo)]){_EXAMPLES})*+")
 _DESCRIBING = re.compile(rf".*m(?:{_BRACKET})?(?:c|w?[oh]+(?![wmtc(]))")
 _EMPTY_HEAD = re.compile(rf"[oh](?:{_BRACKET})?$")
-_THROUGH = re.compile(r"(?<=[tvF])(?:v|p[awjqto]+)?[fU]:?|,?i[,:]?|(?:x*v)?[iyU]:?|(?<=t):")
+_THROUGH = re.compile(r"(?<=[tvF])(?:v|p[awjqto]+)?[fU](?::|x*[VH]*)|,?i[,:]?|(?:x*v|Wx*)?[iyU]:?")
 _THROUGH_TEST = re.compile(r"(?<=q)f")
-_TAIL = re.compile(rf"(?:v?[pf]|V|{_BRACKET})(?:[wtqoacj+pf]|(?<=[pfa])d|{_BRACKET})*+(?=[,|])")
+_TAIL = re.compile(rf"(?:v?[pf]|V|{_BRACKET})(?:[wtqoacj+pf&]|(?<=[pfa])d|{_BRACKET})*+(?=[,|])")
 _CONNECTOR = re.compile(r"[,&|]++")
 # What follows "and" or a comma, and is no further item: "no rash and a mild cough", "no rash, developed a cough".
 _NEW_CLAUSE = re.compile(r"[+hav]|da|(?<=&)d")
@@ -139,8 +139,10 @@ def _not(codes: str, cue: int) -> Scope:
         if _has_object(codes, end):
             return _listed(codes, end)
         return _subject(codes, cue) if codes[end - 1] == "v" else []
-    start = cue + 1 + (codes[cue - 1 : cue + 2] == "xnp" and codes[cue - 2] in "sh")  # "she is not in pain"
-    if codes[start] not in "majt" or not _is_about_being(codes, cue):
+    start = (
+        cue + 1 + (codes[cue + 1] == "x" or (codes[cue - 1 : cue + 2] == "xnp" and codes[cue - 2] in "sh"))
+    )  # "she is not in pain"
+    if not codes.startswith((*"majt", "w|", "d|"), start) or not _is_about_being(codes, cue):
         return []
     scope = _listed(codes, start)
     # In "aspirin, but not codeine, eased it" the codeine was given too.
@@ -163,6 +165,8 @@ def _negative(codes: str, cue: int) -> Scope:
     """ "HIV negative", "the test for HIV was negative" and "a negative HIV test", but not "culture negative sepsis"."""
     if tested := _TESTED.match(codes, cue + 1):
         return [tested.span()]
+    if codes.startswith(("i", ",i"), cue + 1):
+        return _listed(codes, cue + 1)
     if codes[cue + 1] == "m" and codes[cue - 1] in ".,:&|":
         return _listed(codes, cue + 1)[:1]
     return [] if codes[cue + 1] in "wmtoj" else _subject(codes, cue, tests=True)

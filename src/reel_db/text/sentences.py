@@ -7,6 +7,7 @@ import numpy as np
 from reel_db.arrays import Bools, places
 from reel_db.text.column import StringColumn
 from reel_db.text.normalise import word_set
+from reel_db.text.spelling import after
 
 # More words than any real sentence has. Text with no full stop is cut here, so that evidence stays short.
 MAX_SENTENCE_WORDS = 200
@@ -22,7 +23,13 @@ _CONNECTIVES = word_set(
 )
 _NO_END, _LINE_END, _FULL_STOP, _BLOCK_END = range(4)
 _BLOCK = re.compile(r"\n[^\S\n]*+[\n*•-]|\t")  # an empty line, a list's item or a table's cell
+_SURE_END = re.compile(rf"\. (?=[A-Z])(?<!\.\w\. )(?i:(?<=[a-z]{{7}}\. )|(?!{after(_ABBREVIATIONS, '. ')}))")
 _STOP = re.compile(r"""[.?!]["'”)\]_]*+\s""")
+
+
+def sure_starts(text: str) -> list[int]:
+    """Where sentences start beyond doubt. This finds most of them without tokenising."""
+    return [match.end() for match in _SURE_END.finditer(text)]
 
 
 def sentence_starts(words: StringColumn, gaps: StringColumn, is_edge: Bools) -> Bools:

@@ -5,7 +5,7 @@ first, by rewrites that keep every character's offset. After them, each word has
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
 # Stands as a word before and after each text.
@@ -40,10 +40,10 @@ _LINE_END = r"[ \t]*+\r?\n[ \t]*+"
 _NOT_HANGING = r"(?!,? ?(?:and|or|nor|to|but|versus|vs|as well)\b)"
 
 
-def _after(words: str) -> str:
-    """Matches just after a hyphen that follows one of the words. A look-behind can have only one length."""
-    groups = groupby(sorted(words.split(), key=len), len)
-    return "(?i:" + "|".join(rf"(?<=\b(?:{'|'.join(group)})-)" for _, group in groups) + ")"
+def after(words: Iterable[str], mark: str) -> str:
+    """A pattern that matches just after one of the words and the mark. A look-behind can have only one length."""
+    groups = groupby(sorted(sorted(words), key=len), len)
+    return "(?i:" + "|".join(rf"(?<=\b(?:{'|'.join(group)}){re.escape(mark)})" for _, group in groups) + ")"
 
 
 def _padded(kept: str, filler: str) -> Callable[[re.Match[str]], str]:
@@ -65,14 +65,14 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # One word in two pieces.
     (JOINER + _LINE_END, _padded("", JOINER)),
     (
-        rf"-(?<=[^\W\d_]{{3}}-)(?=[^\W\d_]{{3}}|\s){_after(_PREFIXES)}"
+        rf"-(?<=[^\W\d_]{{3}}-)(?=[^\W\d_]{{3}}|\s){after(_PREFIXES.split(), '-')}"
         rf"(?:{_LINE_END}| )?{_NOT_HANGING}(?=[^\W\d_]{{3}})",
         _padded("", JOINER),
     ),
     (r"on (?<=\b[Nn]on )(?=[^\W\d_]{3})", f"on{JOINER}"),
     (r"ON (?<=\bNON )(?=[^\W\d_]{3})", f"ON{JOINER}"),
     (
-        rf"-(?=\s)(?<=[^\W\d_][a-z]-)(?!{_after(_COMPOUND_STARTS)}){_LINE_END}(?=[a-z]{{2}})"
+        rf"-(?=\s)(?<=[^\W\d_][a-z]-)(?!{after(_COMPOUND_STARTS.split(), '-')}){_LINE_END}(?=[a-z]{{2}})"
         rf"(?!(?:{'|'.join(_COMPOUND_ENDS.split())}|[a-z]{{3,}}ed|[a-z]{{4,}}ing)\b)",
         _padded("", JOINER),
     ),

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,13 +15,15 @@ from reel_db.text.tokens import Spans, Text, places_in
 
 # The codes that word_classes.txt does not list: a mention's word, any other word, and a participle after a hyphen.
 MENTION, WORD, ATTACHED = "mwc"
-PASSED_OVER, STOP = "_."
+PASSED_OVER, STOP, AFFIRMING = "_.+"
 CUES = "NOEnBGZULlQFKR"
 
 _CLASS = re.compile(r"^([^#\s]+) = .*\n((?:.+\n)+)", re.MULTILINE)
 # The marks that matter, and their codes. Of several in one gap, a bracket is kept, and the first of the others.
 _MARKS = ((re.compile(r"[;•*]|\.\s|—|--"), "."), (re.compile(r"[:=]|\s-\s"), ":"), (re.compile(","), ","))
 _MORE_MARKS = {"/": "|", "&": "&"}
+# The classes whose words are seldom met, unlike "were" and "evidence".
+_RARER = WORD + CUES + "eV"
 _GAP_CODES = 2
 _PARTICIPLE = re.compile(r"...(?<!e)ed$")
 _NO_ADVERB = ("aly", "yly", "ily", "ply", "bly")  # anomaly, syndactyly, family
@@ -31,7 +33,6 @@ class _Phrases(NamedTuple):
     numbers: dict[str, int]  # of the words, from 1
     keys: Ints  # in order: each phrase's word numbers, as the digits of one number
     codes: Ints
-    cue_words: frozenset[str]  # each cue has one of these
     longest: int
 
 
@@ -45,8 +46,23 @@ def word_lists(path: Path) -> dict[str, str]:
     return dict(_CLASS.findall(path.read_text("utf-8")))
 
 
+@cache
+def cue_signs() -> frozenset[tuple[str, ...]]:
+    """Each cue of one word, and the two neighbours in each longer one that are likely its rarest."""
+    cues = (tuple(phrase.split()) for phrase, code in _listed().items() if code in CUES)
+    return frozenset(max(pairwise(cue), key=lambda pair: max(map(_rarity, pair)), default=cue) for cue in cues)
+
+
 def may_be_cue(word: str) -> bool:
-    return plain(word).lower() in _phrases().cue_words
+    """Every cue has a word for which this is true."""
+    return plain(word).lower() in _cue_words()
+
+
+def cue_places(text: Text) -> Bools:
+    """True for some word of every cue, and for few others."""
+    numbers = text.words.each(_number, int)
+    places: Bools = _cue_pairs()[numbers, np.roll(numbers, -1)]
+    return places
 
 
 def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
@@ -58,6 +74,9 @@ def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
     gaps[(codes == 0) | in_mention & np.roll(in_mention, 1) & np.isin(gaps[:, 0], list(b"|:"))] = 0
     gaps[starts[:, None] & (gaps != ord("?"))] = 0
     codes[codes == ord(PASSED_OVER)] = 0
+    # A mention's own adjective still ends a denied list: "no effusion, mild cardiomegaly".
+    opening = np.flatnonzero(in_mention & ((gaps[:, 0] == ord(",")) | (np.roll(codes, 1) == ord("&"))))
+    gaps[opening[text.words.at(words[opening], _code, int) == ord(AFFIRMING)], -1] = ord(AFFIRMING)
     slots = np.column_stack([starts * np.uint8(ord(STOP)), gaps, codes]).ravel()
     places = np.cumsum(slots > 0)[_GAP_CODES + 1 :: _GAP_CODES + 2] - 1
     return Coded(slots[slots > 0].tobytes().decode() + STOP, places)
@@ -86,7 +105,7 @@ def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> NDA
 
     hyphenated = text.gaps.at(words, "-".__eq__) & ~in_mention & (codes > 0)
     codes[hyphenated & (codes == ord("G"))] = ord("Z")
-    codes[hyphenated & text.words.at(words, _is_attachable)] = ord(ATTACHED)
+    codes[hyphenated & (codes != ord("Z")) & text.words.at(words, _is_attachable)] = ord(ATTACHED)
     for cue, is_false in _FALSE_CUES:
         rows = np.flatnonzero((codes == ord(cue)) & (np.append(codes[1:], 1) > 0))  # no phrase's first word
         codes[rows[is_false(text, words[rows])]] = ord(WORD)
@@ -95,7 +114,7 @@ def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> NDA
 
 def _is_other_no(text: Text, words: Ints) -> Bools:
     """Among words in lower case "NO" is nitric oxide, and in "Red No 40" it is a number."""
-    oxide: Bools = text.words.at(words, "NO".__eq__) & ~text.words.at(words + 1, _is_shouted)
+    oxide: Bools = text.words.at(words, "NO".__eq__) & ~text.words.at(words + 1, str.isupper)
     return oxide | text.words.at(words + 1, lambda word: word.isdigit() and len(word) > 1)
 
 
@@ -109,10 +128,6 @@ _FALSE_CUES = (("O", _is_other_no), ("F", _is_other_fh))
 
 def _is_attachable(word: str) -> bool:
     return bool(_PARTICIPLE.search(word.lower())) or word.lower() in ("dependent", "resistant", "sensitive", "like")
-
-
-def _is_shouted(word: str) -> bool:
-    return word.isupper() and len(word) > 1
 
 
 def _number(word: str) -> int:
@@ -155,8 +170,23 @@ def _phrases() -> _Phrases:
         for phrase, code in listed.items()
     )
     keys, codes = np.array(keyed).T
-    cues = [phrase for phrase, code in listed.items() if code in CUES]
-    # A phrase is sought by a word that is a cue by itself, or else by its longest, which tends to be its rarest.
-    alone = {phrase[0] for phrase in cues if len(phrase) == 1}
-    others = {max(phrase, key=len) for phrase in cues if alone.isdisjoint(phrase)}
-    return _Phrases(numbers, keys, codes, frozenset(alone | others), max(map(len, listed)))
+    return _Phrases(numbers, keys, codes, max(map(len, listed)))
+
+
+def _rarity(word: str) -> tuple[bool, int]:
+    return _listed().get(word, WORD) in _RARER, len(word)
+
+
+@cache
+def _cue_words() -> frozenset[str]:
+    return frozenset(max(sign, key=_rarity) for sign in cue_signs())
+
+
+@cache
+def _cue_pairs() -> Bools:
+    """By the numbers of a word and of the next."""
+    numbers = _phrases().numbers
+    pairs = np.zeros((len(numbers) + 1, len(numbers) + 1), bool)
+    for sign in cue_signs():
+        pairs[tuple(numbers[word] for word in sign)] = True
+    return pairs

@@ -87,7 +87,7 @@ def _gather(mention: Mention, pieces: list[tuple[Piece, Mention]], candidates: i
     others = [(piece, part) for piece, part in pieces if piece.status]
     mention.links = _distinct([link for pair in affirmed for link in _links(*pair)])
     mention.about = _distinct([link for pair in others for link in _links(*pair)])
-    if others and not mention.links and (mention.about or not affirmed):
+    if others and not affirmed:
         mention.status = next((piece for piece, part in others if _links(piece, part)), others[0][0]).status
     listed = [link for piece, part in affirmed for link in piece.identified or part.candidates or ()]
     listed.sort(key=lambda link: -link.score)

@@ -9,32 +9,30 @@ from reel_db.linker.cells.pieces import Piece, Rewrite
 from reel_db.linker.cells.wording import tidied
 from reel_db.text.scopes import NEGATED, UNCERTAIN, status_of
 from reel_db.text.tokens import Spans, Text
-from reel_db.text.word_classes import CUES, coded, may_be_cue
+from reel_db.text.word_classes import CUES, coded, cue_places
 
 # A cue that opens a cell and is its only one governs the whole list: "no fever, chills". Else it ends at a comma.
-_ITEM = re.compile(rf"(?:[^.,()]|\((?:[OBGLQFR?]|[^(){CUES}]*)(?:\)|$)|,(?=[BGLQ](?:[.,]|$)))+")
+_ITEM = re.compile(rf"(?:[^.,()]|\((?:[OBGLQFR?]|[^(){CUES}]*)(?:\)|$)|,(?=[BGLQF](?:[.,]|$)))+")
 _GOVERNS_LIST = re.compile(rf"[xHsh]*[NOEnUF][^{CUES}]*\.*$")
 _LEADING = re.compile(
-    r"(?:[NOEBULl?]|n(?![dp])|F|(?<![pa(])R)[FR]?:?(?:[xHVvsWkap:fiyU]|j*[tqF]+[fiy])*+(?![od][pf])(?=[^)])"
+    r"(?:[NOEBULl?]|(?<=\.)G|n(?![dp])|F|(?<![pa(])R)[FR]?:?(?:[xHVvsWkap:fiyU]|j*[tqF]+[fiy])*+(?![od][pf])(?=[^)])"
 )
 _TRAILING = re.compile(r"(?:(?<=[^.])q(?=x*G))?[xH:(,]*(?:[BGZQKLOF?]|n[xH]*v?|p?a?R)\)?[hq]*$")
 # Words around a piece that name nothing.
 _CORE = re.compile(r"(?:[xHVsWpf&|:]|a(?=.)|a?h+(?=[pHVx]|$))*+(.*?)[xHWpf&|:]*$")
 # With these a text is often a finding of its own: "lack of tears", "unable to walk".
-_WEAK = re.compile(r"\b(?:absen|lack|devoid|fail|unable|can ?not|can't|undetect|query|suspect\b)", re.IGNORECASE)
+_WEAK = re.compile(
+    r"\b(?:absen|lack|devoid|fail|unable|can ?not|can't|undetect|query|suspect\b|^(?-i:[Nn]eg\w*+ (?!for)[a-z]))",
+    re.IGNORECASE,
+)
 _NON = re.compile(
-    r"non(?:[- ]|(?!a)(?=\w+(?:ic|ive|ed|er|ous|ant)s?\b))(\w{4,})"
-    r"(?: (?:controls?|patients?|subjects?|donors?|group))?",
+    r"non(?:[- ]|(?!a)(?=\w+(?:ic|ive|ed|er|ous|ant)s?\b))(\w{2,})"
+    r"(?: (?:controls?|patients?|subjects?|donors?|group|tissue))?",
     re.IGNORECASE,
 )
 _QUESTIONED = re.compile(r"\?+ ?([^?,]+)|([^?,]+?) ?(?:\?+|\(\?\))")
 _RIVALS = re.compile(r" (?:vs\.?|versus) ", re.IGNORECASE)
 _SOUGHT = re.compile(r"(?:screen(?:ing|ed)?|test(?:ing)?|at (?:\w+ )?risk|prophylaxis) (?:for|of) (.+)", re.IGNORECASE)
-_LETTERS = re.compile(r"[^\W\d_]+|[-+]")
-
-
-def has_cue(text: str) -> bool:
-    return any(map(may_be_cue, _LETTERS.findall(text))) or text.endswith(("-", "-)", "-ve", "−"))
 
 
 def marked(text: str) -> Iterator[Rewrite]:
@@ -52,7 +50,8 @@ def marked(text: str) -> Iterator[Rewrite]:
 def by_status(texts: Sequence[str]) -> dict[str, Rewrite]:
     """The pieces of each text that gives one of them a status."""
     text = Text(texts)
-    words = np.flatnonzero(~text.is_edge)
+    cued = np.bincount(text.document, cue_places(text)) > 0
+    words = np.flatnonzero(~text.is_edge & cued[text.document])
     if not len(words):
         return {}
     codes, places = coded(text, words, np.zeros(len(words), bool))
@@ -74,7 +73,8 @@ def by_status(texts: Sequence[str]) -> dict[str, Rewrite]:
             if worded := [place for place in range(*core.span(1)) if place in start_of] if core else []:
                 pieces.append(Piece(_closed(texts[n], start_of[worded[0]], end_of[worded[-1]]), status))
         if denied := tuple(piece.text for piece in pieces if piece.status):
-            found[texts[n]] = Rewrite(pieces, denied if _WEAK.search(texts[n]) else ())
+            firm = texts[n].lower().startswith("absence of ")  # which has the words of "absence seizures"
+            found[texts[n]] = Rewrite(pieces, denied if _WEAK.search(texts[n]) else (), firm=firm)
     return found
 
 

@@ -17,13 +17,13 @@ from reel_db.linker.cells.pieces import Piece
 _SURELY_AN_ID = re.compile(
     r"[A-Za-z][\w.-]*: ?[A-Za-z]{0,3}\d[\d.-]+[A-Z]?|[A-Z]+_\d{4,}|[A-Z]\d\d\.\d\w*|https?://\S+"
 )
-_MAYBE_AN_ID = re.compile(r"\S+[:_]\S+|[A-Z]{1,6}\d{2,9}|\d{2,7}-\d\d-\d|\d{3}\.\d\d?")
+_MAYBE_AN_ID = re.compile(r"\S+[:_]\S+|[A-Z]{1,6}\d{2,9}|\d{2,7}-\d\d-\d|\d{3}\.\d\d?|[cd]\d{6,9}|[a-z]\d\d\.\d+")
 # Codes that people write with no prefix.
 _BARE = [
     (re.compile(pattern), prefixes.split())
     for pattern, prefixes in [
         (r"[A-Z]\d\d(?:\.\d\w*)?", "ICD10CM ICD10"),
-        (r"\d{3}\.\d\d?", "ICD9CM ICD9"),
+        (r"\d{3}(?:\.\d\d?)?", "ICD9CM ICD9"),
         (r"\d{2,7}-\d\d-\d", "CAS"),
         (r"C\d{7}", "UMLS"),
         (r"DB\d{5}", "DrugBank"),
@@ -31,7 +31,7 @@ _BARE = [
     ]
 ]
 _ICD = re.compile(r"(?i)icd[-_ ]?(?:9|10)(?:[-_ ]?cm)?: ?")
-_SUBCATEGORY = re.compile(r"([A-Z]\d\d)\.\d\w*")
+_SUBCATEGORY = re.compile(r"([A-Z\d]\d\d)\.\d\w*")
 _ADDRESS = re.compile(r"https?://\S*[/#]")
 
 
@@ -70,7 +70,7 @@ def _by_id(index: Index, text: str) -> list[int]:
 
 def _by_xref(index: Index, text: str) -> list[int]:
     """Where several concepts refer to it and one is above all the others, that one alone."""
-    code = _ICD.sub("", text)
+    code = _ICD.sub("", text).upper()
     bare = [f"{prefix}:{code}" for pattern, prefixes in _BARE if pattern.fullmatch(code) for prefix in prefixes]
     keys = [key.upper() for key in (respelt(_local(text)), *bare) if key]
     numbers = np.unique(HashTable(index.part("by-xref-1", _pack), "xrefs").find(keys)[1]).astype(int)
@@ -81,8 +81,8 @@ def _by_xref(index: Index, text: str) -> list[int]:
 
 
 def _by_category(index: Index, text: str) -> list[int]:
-    """The ICD-10 code E11.9 is a kind of E11."""
-    code = _SUBCATEGORY.fullmatch(_ICD.sub("", text))
+    """The ICD code E11.9 is a kind of E11."""
+    code = _SUBCATEGORY.fullmatch(_ICD.sub("", text).upper())
     return _by_xref(index, code[1]) if code else []
 
 

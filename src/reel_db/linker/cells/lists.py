@@ -11,12 +11,16 @@ from reel_db.text.known_short_forms import long_forms
 
 _SEPARATOR = re.compile(
     r"(?:\s*(?:,(?!\d|\w['′]?[-,]|(?<=\b\w,) \w['′]?-)|(?<!-)\n|&)\s*(?:and )?"
-    r"| (?:and/or|and|or|nor|plus|with) | / |(?<=\w[^\W\d])/(?=[^\W\d]\w))"
+    r"| (?:and/or|and|or|nor|plus|with) | [/-] |(?<=\w{4})\. |(?<=\w[^\W\d])/(?=[^\W\d]\w))"
     r"(?![^()]{0,60}\))| \((?=[^()]*\)$)",
     re.IGNORECASE,
 )
 # A part that ends like this only describes the one before it, unless it is a name.
-_DESCRIBES = re.compile(r"(?:al|ic|ous|ar|ary|ive|ed|ent|oid|ile|ian|acute|severe|mild|moderate|left|right|type \w+)$")
+_DESCRIBES = re.compile(
+    r"(?:al|ic|ous|ar|ary|ive|ed|ent|oid|ile|ian|acute|severe|mild|moderate|left|right|type \w+|-)$"
+)
+# What follows these may only qualify what stands before.
+_QUALIFYING = re.compile(r"[,(\n]| with | - |\. ")
 # A whole that scores this much for a concept that none of its parts has is that concept: "cancer, breast (female)".
 _SURE_WHOLE = 0.8
 
@@ -41,7 +45,7 @@ def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> 
     found = {}
     for text, parts in parts_of.items():
         linked = [links[part] for part in parts]
-        if _is_list(links[text], linked, sum(part in names for part in parts)):
+        if _is_list(links[text], linked, sum(part in names for part in parts), not _QUALIFYING.search(text)):
             # Beside a single concept, the other parts most likely qualify it: "gout (left foot)".
             found[text] = Rewrite([Piece(part, narrower=sum(map(bool, linked)) == 1) for part in parts])
     return found
@@ -78,8 +82,8 @@ def _parts(ways: list[list[str]], names: set[str]) -> list[str]:
     return parts
 
 
-def _is_list(whole: list[Link], parts: list[list[Link]], names: int) -> bool:
+def _is_list(whole: list[Link], parts: list[list[Link]], names: int, of_equals: bool) -> bool:
     concepts = {link.id for links in parts for link in links}
     if len(whole) == 1 and whole[0].id not in concepts and whole[0].score >= _SURE_WHOLE and names < len(parts):
         return False
-    return len(concepts) > 1 or (len(concepts) == 1 and not whole)
+    return len(concepts) > 1 or (len(concepts) == 1 and (not whole or (of_equals and not all(parts))))

@@ -25,7 +25,11 @@ MAX_REWRITES = 8
 MEMO = 100_000
 # A word of up to this many letters may be a route, a cue or a conjunction: "PO", "no", "and".
 _SHORT_WORD = 3
-_TELLING = re.compile("|".join([*sorted(wording.FRAGMENTS), "^non|^with$|^plus$|versus|screen|^test|risk|prophylaxis"]))
+_LETTERS = re.compile(r"[^\W\d_]+")
+_CELL_LIKE = re.compile(r"-(?:$|ve|reactive)|\d ?(?:[mµμunMU]?[gG]|[mµμunI][lLMU]|mcg|%)|NOS|nspecified|h/o|istory")
+_TELLING = re.compile(
+    "|".join([*sorted(wording.FRAGMENTS), "^non|^with$|^plus$|versus|screen|^test|risk|prophylaxis|exc[el]"])
+)
 
 
 class CellReader:
@@ -41,15 +45,15 @@ class CellReader:
         for key in keys:
             if key not in memo:
                 memo[key] = None
-                if not (key[2] and key[0].isalpha()) and not all(map(_is_ordinary, key[0].split(" "))):
+                if _is_unusual_in_text(key[0]) if key[2] else not all(map(_is_ordinary, key[0].split(" "))):
                     groups.setdefault(key[1:], []).append(key[0])
         for (mention_type, in_text), texts in groups.items():
             for text, pieces in self._pieces(texts, mention_type, in_text).items():
-                memo[text, mention_type, in_text] = None if pieces == [Piece(text)] else pieces
+                memo[text, mention_type, in_text] = None if pieces == [Piece(text.strip())] else pieces
         return {key: found for key in keys if (found := memo[key]) is not None}
 
     def _pieces(self, texts: list[str], mention_type: str | None, in_text: bool) -> dict[str, list[Piece]]:
-        found = {text: [Piece(text)] for text in texts}
+        found = {text: [Piece(text.strip())] for text in texts}
         seen: dict[str, list[Piece]] = {}
         for _ in range(MAX_REWRITES):
             changing = {text: pieces for text, pieces in found.items() if pieces != seen.get(text)}
@@ -66,7 +70,7 @@ class CellReader:
 
     def _rewritten(self, texts: list[str], mention_type: str | None, in_text: bool) -> dict[str, list[Piece]]:
         """The pieces of the first rewrite that holds, for each text that has one and is no name."""
-        by_status = cues.by_status(cued) if (cued := list(filter(cues.has_cue, texts))) else {}
+        by_status = cues.by_status(texts)
         serving = routing.serving(self._linker.indexes.each, mention_type)
         habitats = all("habitat" in map(routing.kind_of, index.info.types) for index in serving)
         steps = _steps(by_status, in_text, habitats)
@@ -127,6 +131,11 @@ def _steps(with_status: Mapping[str, Rewrite], in_text: bool, habitats: bool) ->
         wording.without_dosing,
         wording.written_out,
     )
+
+
+def _is_unusual_in_text(text: str) -> bool:
+    """Whether it may hold a cue, a dose or filler. The mentions of running text hardly ever do."""
+    return not text.isalpha() and bool(_CELL_LIKE.search(text) or any(map(may_be_cue, _LETTERS.findall(text))))
 
 
 @lru_cache(MEMO)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from reel_db.linker.cells.identifiers import may_be_id
 from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.linker.composites import MAX_CHARACTERS
 from reel_db.text.abbreviations import is_acronym, spells
 from reel_db.text.known_short_forms import long_forms
 from reel_db.text.placeholders import names_nothing
@@ -16,7 +17,8 @@ _LISTED = {
     name: rf"(?<![\w-])(?i:{'|'.join(listed.splitlines()).replace(' ; ', '|')})(?![\w-])".replace("LEVEL", _LEVEL)
     for name, listed in word_lists(Path(__file__).with_suffix(".txt")).items()
 }
-_CODE = r"(?<![\w.:])[A-Z]\d\d\.\d\w*|(?<= )[(\[](?:[A-Z]\d\d|[A-Za-z]\w+:[A-Z]?\d[\w.]*)[)\]]"  # beside a name
+# A code beside a name.
+_CODE = r"(?<![\w.:])(?:[A-Z]\d\d\.\d\w*|[CD]\d{6,9}\b)|(?<= )[(\[](?:[A-Z]\d\d|[A-Za-z]\w+:[A-Z]?\d[\w.]*)[)\]]"
 _FILLER = re.compile(rf"{_LISTED['filler']}|{_CODE}|[:=] ?(?i:yes|y|true|present|1)$")
 _STAGE = re.compile(_LISTED["stage"])
 _NUMBER = r"(?:\d{1,7}(?:[.,]\d{1,3})?|\.\d{1,3})"
@@ -27,14 +29,22 @@ _DOSE = re.compile(
     re.IGNORECASE,
 )
 _DOSING = re.compile(_LISTED["dosing"])
-_STRENGTH = re.compile(r"(?<=[^\W\d]) \d{2,4}(?:\.\d+)?$")
+_STRENGTH = re.compile(r"(?<=[^\W\d]) \d{2,4}(?:\.\d+)?(?:/\d+(?:\.\d+)?)?$")
+_JOINING = re.compile(r"[,+/&]|\b(?:and|or|with|plus|in)\b")
+_NUMBERED = re.compile(r"(?:^|\s)\d\d?[.)] ")
 # Outside brackets, which hold the semicolon of t(9;22).
-_SEPARATOR = re.compile(r"(?:[;|•]|\s\+\s|(?<=[a-z]{4})\+(?=[A-Za-z]{4}))(?![^()\[\]]{0,80}[)\]])")
+_SEPARATOR = re.compile(r"(?:[;|•]|\s\+\s|(?<=[A-Za-z]{2})\+(?=[A-Za-z]\w[A-Za-z]))(?![^()\[\]]{0,80}[)\]])")
 _LEFT_OVER = re.compile(r"\([\s,;:/-]*\)|\[[\s,;:/-]*\]|(?<=[,;])\s*,")
 _SHORTHANDS = [
     (re.compile(pattern, re.IGNORECASE), full)
     for pattern, full in [
         (r"\bw/o(?=\s)", "without"),
+        (r"(?<= )(?:other than|excluding|except(?: for)?)(?= )", "without"),
+        (r"^(susp|prob|poss|neg)\.", r"\1"),
+        (r"\bf/h\b|^fh(?= \w)", "family history"),
+        (r"\bckd[ -]?g?([1-5][ab]?)\b", r"CKD stage \1"),
+        (r"^(mesh|o?mim|doid|chebi|hp|umls|cas|icd-?(?:9|10))[ #]*([a-z]?\d[\d.-]+)$", r"\1:\2"),
+        (r"(?-i:(?<=[a-z]{4})TM\b)", ""),
         (r"\bw/(?=\s)", "with"),
         (r"(?:=|= )0$|[:=] ?false$", ": no"),
         (r" \([-−]\)(?=$|[,;])", " negative"),
@@ -50,7 +60,12 @@ FRAGMENTS = frozenset(re.findall("[a-z]{4,}", " ".join(_LISTED.values())))
 def tidied(text: str) -> str:
     """Without the punctuation that is left where words were taken out."""
     return (
-        " ".join(_LEFT_OVER.sub(" ", text).split()).replace(" ,", ",").strip(" ,;:/").removesuffix(" -").lstrip("-. ")
+        " ".join(_LEFT_OVER.sub(" ", text).split())
+        .replace(" ,", ",")
+        .replace(", / ", ", ")
+        .strip(" ,;:/")
+        .removesuffix(" -")
+        .lstrip("-. ")
     )
 
 
@@ -63,6 +78,8 @@ def nothing(text: str) -> Iterator[Rewrite]:
 def separated(text: str) -> Iterator[Rewrite]:
     if len(parts := _SEPARATOR.split(text)) > 1:
         yield Rewrite([Piece(part.strip()) for part in parts])
+    elif _NUMBERED.match(text):
+        yield Rewrite([Piece(tidied(part)) for part in _NUMBERED.split(text)[1:]])
     elif len(parts := text.replace(",", " ").split()) > 1:
         if all(map(may_be_id, parts)):
             yield Rewrite(list(map(Piece, parts)))
@@ -87,9 +104,15 @@ def without_stage(text: str) -> Iterator[Rewrite]:
 def without_dosing(text: str) -> Iterator[Rewrite]:
     """With no dose, a route or a form counts as one only beside a chemical's name: "oral cancer", "sour cream"."""
     if rest := _without(_DOSE, text):
-        yield Rewrite([Piece(_without(_DOSING, rest) or rest)])
+        name, *after = _DOSE.split(text)
+        rest = _without(_DOSE, text, ",") if len(after) > 1 else rest  # each dose ends an item of a list
+        rest = _without(_DOSING, rest) or rest
+        yield Rewrite([Piece(rest)], (rest,))
+        if len(after) == 1 and not _JOINING.search(_DOSING.sub("", after[0])):  # instructions that no list has
+            yield Rewrite([Piece(tidied(name))], (tidied(name),), chemical=True)
+        yield Rewrite([Piece(rest)])
     elif rest := _without(_STRENGTH, _without(_DOSING, text) or text) or _without(_DOSING, text):
-        yield Rewrite([Piece(rest)], (rest,), chemical=True)
+        yield Rewrite([Piece(rest)], tuple(rest.split("/")), chemical=True)
 
 
 def without_short_form(text: str) -> Iterator[Rewrite]:
@@ -109,7 +132,7 @@ def written_out(text: str) -> Iterator[Rewrite]:
 
 
 def _written_out(text: str) -> Iterator[tuple[str, int]]:
-    for word in _WORD.finditer(text) if " " in text else ():
+    for word in _WORD.finditer(text) if " " in text and len(text) <= MAX_CHARACTERS else ():
         # In a text of capitals, a short word is as likely an ordinary one: "ALL SITES".
         senses = long_forms(word[0]) if not (text.isupper() and word[0] in ("ALL", "AS", "TEN", "CAP", "HIT")) else ()
         for long in senses:
@@ -119,7 +142,7 @@ def _written_out(text: str) -> Iterator[tuple[str, int]]:
                 yield before + long + after, len(senses)
 
 
-def _without(pattern: re.Pattern[str], text: str) -> str:
+def _without(pattern: re.Pattern[str], text: str, in_place: str = " ") -> str:
     """The text less the pattern's matches. It is empty where there is none, or no letter would be left."""
-    rest, count = pattern.subn(" ", text)
+    rest, count = pattern.subn(in_place, text)
     return tidied(rest) if count and any(map(str.isalpha, rest)) else ""
