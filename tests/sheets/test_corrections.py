@@ -232,3 +232,14 @@ def test_a_decision_stays_with_its_row(db, command, table, tells_apart, later, e
     link("ab")
     db.curate("P1", db.document("P1").mentions[0], [("mini", "MINI:23")])
     assert link(later) == expected
+
+
+def test_an_accepted_broader_link_stays_broader(db, sheet, tmp_path):
+    path = sheet("liver failure stage 3", "liver disease stage 2")
+    assert {row["link_match"] for row in rows(path, "Visits")} == {"broader"}
+    db.link_sheet(path).correct([Choice("drug", "liver failure stage 3", [("mini", "MINI:25")])])
+    db.load_corrections(edit(path, "Visits", {3: "liver disease"}))
+    db.save_corrections(tmp_path / "all.csv")
+    db.remove_corrections([each.text for each in db.corrections()])
+    db.load_corrections(tmp_path / "all.csv")
+    assert [each.links[0].match for each in db.corrections()] == ["broader", "broader"]

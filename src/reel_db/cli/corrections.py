@@ -60,7 +60,7 @@ def list_corrections(ontology: Ontologies = None, out: Out = None, format: OutFo
         say("No correction is stored: `reel-db corrections load FILE` stores those of an edited sheet.")
     elif sys.stdout.isatty():
         shown = (
-            (text, ids or "no link", names, where or "all", when[:10]) for text, ids, names, where, when, _ in rows
+            (text, ids or "no link", names, where or "all", when[:10]) for text, ids, names, where, _, when, _ in rows
         )
         print_table(("mention", "concept", "name", "ontology", "decided"), shown)
     else:

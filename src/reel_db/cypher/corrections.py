@@ -18,7 +18,7 @@ from reel_db.sheets.corrections import Correction, Revision, Stored
 _RETURN = """
 WITH n, COLLECT {
   MATCH (n)-[edge:CORRECTED_TO]->(c) WHERE edge.reel_rank IS NOT NULL
-  RETURN [c.id, c.name, c.ontology] ORDER BY edge.reel_rank
+  RETURN [c.id, c.name, c.ontology, coalesce(edge.match, 'exact')] ORDER BY edge.reel_rank
 } AS links
 WHERE n.parts = 0 OR size(links) > 0
 RETURN n.text, links, n.ontology, n.source, n.decided.epochMillis, n.version"""
@@ -43,7 +43,7 @@ WITH n, row
 UNWIND range(0, size(row[4]) - 1) AS rank
 MATCH (c:Concept {reel_key: row[4][rank][0]}) WHERE c.name = row[4][rank][1]
 MATCH (o:Ontology {reel_key: c.ontology}) WHERE o.ready
-CREATE (n)-[:CORRECTED_TO {reel_rank: rank}]->(c)
+CREATE (n)-[:CORRECTED_TO {reel_rank: rank, match: nullIf(row[4][rank][2], 'exact')}]->(c)
 RETURN count(*)"""
 
 REMOVE = "UNWIND $rows AS key MATCH (n:Correction {reel_key: key}) DETACH DELETE n"
@@ -64,7 +64,7 @@ def read_corrections(run: Run, texts: Iterable[str] | None = None) -> Stored:
     stored = defaultdict(list)
     for text, concepts, ontology, source, milliseconds, version in rows:
         decided = datetime.fromtimestamp(milliseconds / 1000, UTC).isoformat(timespec="milliseconds")
-        links = [Link(identifier, name, owner, 1.0) for identifier, name, owner in concepts]
+        links = [Link(identifier, name, owner, 1.0, match) for identifier, name, owner, match in concepts]
         stored[folded(text)].append(Correction(text, links, ontology, source, decided, version))
     return dict(stored)
 
@@ -85,7 +85,13 @@ def revise(connection: Connection, texts: Iterable[str], plan: Callable[[Stored]
             run(REMOVE, rows=keys)
         for batch in batches(list({_key(correction): correction for correction in saved}.values())):
             rows = [
-                (_key(c), c.text, c.ontology, c.source, [(concept_key(k.ontology, k.id), k.name) for k in c.links])
+                (
+                    _key(c),
+                    c.text,
+                    c.ontology,
+                    c.source,
+                    [(concept_key(k.ontology, k.id), k.name, k.match) for k in c.links],
+                )
                 for c in batch
             ]
             if run(SAVE, rows=rows) != [[sum(len(correction.links) for correction in batch)]]:

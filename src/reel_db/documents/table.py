@@ -10,11 +10,12 @@ from typing import Any
 
 import msgspec
 
-from reel_db.data import PAPER_FIELDS, Document, Mention
+from reel_db.data import Document, Mention
 from reel_db.documents import delimited, limits
 from reel_db.documents.delimited import Row
 from reel_db.documents.mentions import complete_offsets, offset, parse_spans, place, split_ids
 from reel_db.documents.papers import table as paper_table
+from reel_db.documents.reel_json import callers_fields
 from reel_db.documents.source import LineError, Original, Record, Source
 from reel_db.documents.table_layout import (
     MENTION_HEADINGS,
@@ -30,7 +31,6 @@ from reel_db.identity import row_key
 
 log = logging.getLogger(__name__)
 
-_JSON_FIELDS = frozenset({*PAPER_FIELDS, "id", "text", "mentions", "relations", "sections", "evidence"})
 _MISSING = frozenset({"", "na", "n/a", "nan", "null", "none"})  # as R and pandas write an absent offset, type or id
 
 
@@ -122,8 +122,7 @@ def _parse_text(row: Row, layout: Layout) -> Document:
     _check(row)
     cells, position = [layout.sheet.text(cell) for cell in row.cells], layout.linked[0].position
     others = (at for at in layout.given if at not in (position, layout.optional.get("document")))
-    extra = {layout.header.cells[at].strip(): cells[at] for at in others if cells[at].strip()}
-    extra = {f"input_{name}" if name in _JSON_FIELDS else name: cell for name, cell in extra.items() if name}
+    extra = callers_fields({layout.header.cells[at].strip(): cells[at] for at in others if cells[at].strip()})
     return Document(id=_document_id(row, layout) or None, text=cells[position], extra=extra or None)
 
 

@@ -9,7 +9,7 @@ from reel_db.documents.cells import folded, link_cells
 from reel_db.index import routing
 from reel_db.index.concepts import Index
 
-COLUMNS = ("mention", "link_id", "link_name", "link_ontology", "decided", "source")
+COLUMNS = ("mention", "link_id", "link_name", "link_ontology", "link_match", "decided", "source")
 
 
 class Correction(NamedTuple):
@@ -26,7 +26,8 @@ class Correction(NamedTuple):
 
     def row(self) -> tuple[str, ...]:
         """The values of `COLUMNS`."""
-        return self.text, *link_cells(self.links)[:2], self.ontology, self.decided, self.source
+        match = "|".join(link.match for link in self.links)
+        return self.text, *link_cells(self.links)[:2], self.ontology, match, self.decided, self.source
 
     def document(self) -> Document:
         """The correction as a curated mention, to train on or to export."""

@@ -25,7 +25,8 @@ class EditedRow(NamedTuple):
     answered: str | None  # reel-db's, from link_auto; None in a plain table
     name: str  # link_name
     ontology: str  # link_ontology
-    fault: str = ""
+    match: str  # link_match
+    fault: str
 
 
 class Edits(NamedTuple):
@@ -78,7 +79,8 @@ def _rows(sheet: Sheet, header: Header, named: str | None) -> Iterator[EditedRow
                 ontologies = tuple(filter(None, fields.get("column", "")[len(heading) + 1 :].split(",")))
             yield EditedRow(
                 *(place, heading, ontologies, cells[column.position], None if type_at is None else cells[type_at]),
-                *(fields["id"], fields.get("auto"), fields.get("name", ""), fields.get("ontology", ""), row.fault),
+                *(fields["id"], fields.get("auto"), fields.get("name", ""), fields.get("ontology", "")),
+                *(fields.get("match", ""), row.fault),
             )
 
 

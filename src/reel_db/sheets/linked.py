@@ -115,7 +115,7 @@ class LinkedSheet:
                 for choice, (column, mention, *_) in chosen:
                     names = serving(mention.ontologies, mention.type)
                     old = in_force(stored, choice.text, names)
-                    links = _links(choice, [index for index in indexes if index.info.name in names])
+                    links = _links(choice, mention.links, [index for index in indexes if index.info.name in names])
                     if _stands(old, links):
                         continue
                     if choice.version not in (None, old.version if old else ""):
@@ -222,7 +222,8 @@ def _stands(old: Correction | None, links: list[Link] | None) -> bool:
     return old.concepts == {(link.ontology, link.id) for link in links}
 
 
-def _links(choice: Choice, indexes: list[Index]) -> list[Link] | None:
+def _links(choice: Choice, shown: list[Link], indexes: list[Index]) -> list[Link] | None:
+    """The chosen concepts. To accept a broader link is not to call it exact."""
     if choice.concepts is None:
         return None
     links = []
@@ -231,7 +232,8 @@ def _links(choice: Choice, indexes: list[Index]) -> list[Link] | None:
         if len(hits) != 1:
             names = ", ".join(index.info.name for index in indexes)
             raise NotFoundError(f"{ontology} {identifier} is no concept of {names}: choose one that is.")
-        links.append(Link(hits[0].id, hits[0].name, ontology, 1.0))
+        match = next((link.match for link in shown if (link.ontology, link.id) == hits[0].key), "exact")
+        links.append(Link(hits[0].id, hits[0].name, ontology, 1.0, match))
     if len({link.ontology for link in links}) > 1:
         raise InputError(f"The concepts for {choice.text!r} are of several ontologies: choose from one.")
     return links

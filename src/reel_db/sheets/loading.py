@@ -175,13 +175,18 @@ class _Resolver:
             raise InputError(f"There is no text for {row.typed!r} to correct: fill in {row.column!r}.")
         if len(row.text) > limits.MAX_MENTION:
             raise InputError(f"The text has more than {limits.MAX_MENTION:,} characters: shorten it.")
+        # In a linked table, link_match speaks of reel-db's answer, and holds only for the concepts that she kept.
+        described = (row.typed if row.answered is None else row.answered).split("|")
+        matches = zip(described, row.match.lower().split("|"), strict=False)
+        broader = {part.strip() for part, match in matches if match.strip() == "broader"}
         links: list[Link] = []
         for part in [] if row.typed in _NO_LINK else filter(None, map(str.strip, re.split(r"\||(?<=\]);", row.typed))):
             preferred = (*(link.ontology for link in links), *row.ontology.split("|"), *self._used[row.column])
             found = self._concept(part, tuple(self._serving(row.ontologies, row.type)), preferred)
             if isinstance(found, str):
                 raise InputError(found)
-            links.append(Link(found.id, found.name, found.ontology, 1.0))
+            match = "broader" if broader & {part, found.id} else "exact"
+            links.append(Link(found.id, found.name, found.ontology, 1.0, match))
         if len({link.ontology for link in links}) > 1:
             raise InputError(f"{row.typed!r} names concepts of several ontologies: choose from one.")
         return _Answer(row, list(dict.fromkeys(links)), None if row.answered is None else self.answered(row))
