@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 import pytest
-from cypher.graph_kit import document, key, mention, write
+from cypher.graph_kit import DISEASES, curate, document, key, load, mention, write
 
 from reel_db.cypher import recipes
-from reel_db.cypher.curation import curate
 from reel_db.cypher.documents import examples
+from reel_db.data import Concept
 
 PAGE = (Path(__file__).parents[2] / "docs" / "graph.md").read_text(encoding="utf-8")
 
@@ -37,5 +37,14 @@ def test_the_pages_programs_print_the_links(linked, block, capsys):
 def test_ready_queries_keep_any_id_as_text(store, query, name):
     assert examples(store) is None
     write(store, document(mention("fever", "D:1"), id=name))
-    assert all(query(ready) for ready in recipes.ready_queries(*examples(store)).values())
+    *others, related = recipes.ready_queries(*examples(store)).values()
+    assert all(map(query, others))
+    assert query(related) == []
     assert query(recipes.documents_under(key("D:0")))[0][0].end_node["id"] == name
+
+
+def test_ready_queries_leave_nothing_out(store, query):
+    load(store, "diseases", [*DISEASES, *(Concept(f"D:1.{n}", f"fever {n}", parents=("D:1",)) for n in range(150))])
+    write(store, *(document(mention("fever", "D:1"), mention("headache", "D:2"), id=str(n)) for n in range(250)))
+    assert len({path.end_node["id"] for [path] in query(recipes.documents_under(key("D:0")))}) == 250
+    assert len(query(recipes.neighbourhood(key("D:1")))) == 151

@@ -65,3 +65,27 @@ def test_a_partner_of_everything_relates_nothing(clean_neo4j, tmp_path, monkeypa
         pairs = [Relation("C:1", f"D:{n}") for n in (1, 2, 3)] + [Relation("C:2", f"D:{n}") for n in (1, 3)]
         db.add_relations(pairs, "table")
     assert cypher(clean_neo4j, EDGES) == [["D:1", "D:3", "SHARED_PARTNER"]]
+
+
+def test_a_set_can_be_listed_and_removed(graph, clean_neo4j, cli, tmp_path):
+    (pairs := tmp_path / "pairs.tsv").write_text("C:aspirin\tD:pain\n")
+    cli("relations", "load", pairs)
+    graph.add_relations([Relation("C:morphine", "D:nausea", "CAUSES")], "my notes", "ills")
+    listed = [line.split("  ")[0].strip() for line in cli("relations", "list").stdout.splitlines()]
+    assert listed == ["name", str(pairs), "my notes"]
+    with pytest.raises(reel_db.NotFoundError, match=r"choose from .*'my notes'"):
+        cli("relations", "remove", "notes")
+    cli("relations", "remove", "pairs.tsv")
+    assert cypher(clean_neo4j, EDGES) == [["C:morphine", "D:nausea", "CAUSES"]]
+    cli("relations", "remove", "my notes")
+    assert cypher(clean_neo4j, EDGES) == graph.relation_sets() == []
+
+
+def test_extracting_again_links_as_it_did_the_first_time(clean_neo4j, tmp_path):
+    text = "Cl and sodium vanate met sodium deoxycholate. " * 2 + "Nothing. " * 9
+    corpus = [{"id": "1", "text": text, "mentions": [{"text": name} for name in MENTIONS * 2]}]
+    with reel_db.connect() as db:
+        db.load(write_obo(tmp_path / "salts.obo", SALTS))
+        first = db.extract_relations(corpus, method="reel").relations
+        db.add_relations([Relation("X:1", "X:5"), Relation("X:3", "X:5")], "pairs that change links")
+        assert db.extract_relations(corpus, method="reel").relations == first != []

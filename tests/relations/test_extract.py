@@ -1,20 +1,22 @@
-"""Both extractors, from Python and the command line."""
+"""`relations extract` and `relations train`, from Python and the command line."""
 
 import re
 from dataclasses import replace
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 from scipy.stats import chi2_contingency
-from support import MINI, cypher, run, write_jsonl
+from support import MINI, cypher, write_jsonl, write_obo
 
 import reel_db
-from reel_db import Document, InputError, Mention
+from reel_db import Document, InputError, Link, Mention
 from reel_db.learning.model_file import read_model, write_model
 from reel_db.loaders import read_relations
 from reel_db.relations.cooccurrence import association
 from reel_db.relations.features import candidates
 from reel_db.relations.passages import NEIGHBOURS, passages
+from reel_db.text.tokens import Text
 
 DRUGS = {"diazepam": "MINI:5", "lorazepam": "MINI:6", "paracetamol": "MINI:9", "caffeine": "MINI:10"}
 DISEASES = {"seizure": "MINI:22", "liver failure": "MINI:25", "status epilepticus": "MINI:23"}
@@ -41,6 +43,7 @@ UNLABELLED = [
     document("b", "Liver failure followed paracetamol with caffeine. Caffeine is cheap. Diazepam is not caffeine."),
     document("c", "A seizure needs no caffeine. Lorazepam ends status epilepticus, unlike caffeine."),
 ]
+PLAIN = [document(name, "Paracetamol causes liver failure.") for name in "ab"]
 LABELLED = [
     document(
         f"{drug}-{other}-{cause}-{cure}",
@@ -62,13 +65,18 @@ def db():
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("relations")
-    corpus = write_jsonl(folder / "train.jsonl", LABELLED)
-    run("relations", "train", corpus, "--ontology-file", MINI, "-o", folder / "model")
+    reel_db.connect(ontology_file=MINI).train_relations(LABELLED, folder / "model")
     return folder / "model"
 
 
-def test_pairs_above_chance_are_kept_with_their_sentence(db):
-    assert db.extract_relations(UNLABELLED, method="reel").relations == [
+@pytest.fixture
+def untyped(tmp_path):
+    """An ontology in which nothing says what is a chemical or a disease."""
+    return reel_db.connect(ontology_file=write_obo(tmp_path / "things.obo", {key: name for name, key in IDS.items()}))
+
+
+def test_without_both_kinds_pairs_above_chance_are_kept(untyped):
+    assert untyped.extract_relations(UNLABELLED, method="reel").relations == [
         ("MINI:9", "MINI:25", "CO_OCCURS", "a", "Paracetamol and caffeine caused liver failure.")
     ]
 
@@ -79,7 +87,8 @@ def test_association_is_the_g_statistic():
     assert association(2, 100, 100, 200) == 0
 
 
-def test_gold_ids_are_read_only_when_asked_for(db):
+def test_gold_ids_are_read_only_when_asked_for(untyped):
+    db = untyped
     relabelled = [
         d | {"mentions": [m | {"gold": [f"X:{m['gold'][0][5:]}"]} for m in d["mentions"]]} for d in UNLABELLED
     ]
@@ -94,9 +103,9 @@ def test_mentions_with_missing_or_wrong_offsets_are_found_in_the_text(db):
         assert db.extract_relations(moved, gold=True).relations == expected != []
 
 
-def test_a_composite_mention_states_no_relation(db):
+def test_a_composite_mention_states_no_relation(untyped):
     composite = {"text": "Liver and brain harm. None. No.", "mentions": [{"text": "harm", "gold": ["X:1", "X:2"]}]}
-    assert not db.extract_relations([composite] * 5, gold=True).relations
+    assert not untyped.extract_relations([composite] * 5, gold=True).relations
 
 
 def test_a_corpus_without_sentences_is_refused(db):
@@ -104,7 +113,9 @@ def test_a_corpus_without_sentences_is_refused(db):
         db.extract_relations([{"mentions": ["diazepam", "seizure"]}], method="reel")
 
 
-def test_a_model_reads_type_and_direction_from_the_words(db, model):
+@pytest.mark.parametrize("released", [False, True], ids=["trained now", "trained by release 0.1.0"])
+def test_a_model_reads_type_and_direction_from_the_words(db, model, released):
+    model = Path(__file__).with_name("format-1.model") if released else model
     text = "A trial. Also liver failure was relieved by caffeine. Then diazepam induced seizure."
     assert sorted(db.extract_relations([document("new", text)], model=model, method="reel").relations) == [
         ("MINI:25", "MINI:10", "TREATED_BY", "new", "Also liver failure was relieved by caffeine."),
@@ -151,28 +162,26 @@ def test_a_model_that_cannot_serve_is_refused(db, model, tmp_path):
             db.extract_relations(UNLABELLED, gold=True, model=tmp_path / "bad")
 
 
-def test_candidate_pairs_grow_with_the_mentions_and_not_with_their_square(db):
+def test_candidate_pairs_grow_with_the_mentions_and_not_with_their_square():
     count = 400
-    mentions = [Mention("x", start=2 * n, end=2 * n + 1, gold=(f"X:{n}",)) for n in range(count)]
-    [passage] = passages([Document(mentions, "list", "x," * count)], [db.index("mini")], gold=True)
+    mentions = [Mention("x", start=2 * n, end=2 * n + 1, links=[Link(f"X:{n}", "", "", 1)]) for n in range(count)]
+    [passage] = passages([Document(mentions, "list", "x," * count)], Text(["x," * count]), {})
     assert count < sum(1 for _ in candidates(passage, None)) <= 2 * NEIGHBOURS * count
 
 
-def test_the_table_serves_linking_without_a_server(tmp_path):
-    corpus, table = write_jsonl(tmp_path / "corpus.jsonl", UNLABELLED), tmp_path / "pairs.tsv"
+def test_the_table_serves_linking_without_a_server(tmp_path, cli):
+    corpus, table = write_jsonl(tmp_path / "corpus.jsonl", PLAIN), tmp_path / "pairs.tsv"
     command = ("relations", "extract", corpus, "--ontology-file", MINI, "--method", "reel")
-    run(*command, "-o", table)
-    assert run(*command).stdout == table.read_text()
-    assert read_relations(table) == [
-        ("MINI:9", "MINI:25", "CO_OCCURS", "a", "Paracetamol and caffeine caused liver failure.")
-    ]
+    cli(*command, "-o", table)
+    assert cli(*command).stdout == table.read_text()
+    assert read_relations(table) == [("MINI:9", "MINI:25", "CAUSES", name, PLAIN[0]["text"]) for name in "ab"]
     with reel_db.connect(ontology_file=MINI, relations=table) as db:
         assert db.link(["paracetamol", "liver failure"], method="reel-corpus").mentions[0].links[0].score > 0
 
 
 def test_edges_are_stored_with_evidence_and_replaced_by_the_same_corpus_only(clean_neo4j, model, tmp_path):
-    edges = "MATCH (a)-[r:RELATED_TO]->(b) RETURN a.id, r.type, b.id, r.sentence ORDER BY r.type"
-    first = write_jsonl(tmp_path / "first.jsonl", UNLABELLED)
+    edges = "MATCH (a)-[r:RELATED_TO]->(b) RETURN a.id, r.type, b.id, r.sentence ORDER BY a.id"
+    first = write_jsonl(tmp_path / "first.jsonl", PLAIN)
     second = write_jsonl(tmp_path / "second.jsonl", [document("d", "A trial. Then caffeine induced seizure.")])
     with reel_db.connect() as db:
         db.load(MINI)
@@ -181,16 +190,16 @@ def test_edges_are_stored_with_evidence_and_replaced_by_the_same_corpus_only(cle
         db.extract_relations(first, method="reel")
         db.extract_relations(second, method="reel", model=model)
         caused = ["MINI:10", "CAUSES", "MINI:22", "Then caffeine induced seizure."]
-        met = ["MINI:9", "CO_OCCURS", "MINI:25", "Paracetamol and caffeine caused liver failure."]
+        met = ["MINI:9", "CAUSES", "MINI:25", "Paracetamol causes liver failure."]
         assert cypher(clean_neo4j, edges) == [caused, met]
-        db.extract_relations(write_jsonl(first, UNLABELLED[2:]), method="reel")
+        db.extract_relations(write_jsonl(first, [document("a", "Caffeine and diazepam.")]), method="reel")
         assert cypher(clean_neo4j, edges) == [caused]
         assert not list(db.documents())
 
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("shared_data")
-def test_the_trained_extractor_reaches_its_target_on_bc5cdr():
+def test_the_shipped_extractor_keeps_its_accuracy_on_bc5cdr():
     from benchmarks.relations import measure
 
-    assert next(figures for label, figures in measure() if label == "Trained").f1 >= 55
+    assert next(measure())[1][0].f1 >= 55

@@ -45,7 +45,7 @@ def test_the_ready_queries_draw_named_nodes_and_nothing_leaves_loopback(opened, 
     run("link", DOC, "--method", "string")
     browse.browse()
     printed = capsys.readouterr().out
-    queries = re.findall(r"^MATCH .*", printed, re.MULTILINE)
+    queries = re.findall(r"^MATCH .*", printed, re.MULTILINE)[:3]  # the others give tables
     hosts, drawn = set(), []
 
     def admit(route):

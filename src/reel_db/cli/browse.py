@@ -8,11 +8,16 @@ from urllib.parse import quote, urlencode, urlsplit
 import typer
 
 from reel_db import folders
+from reel_db.cli.options import Ontologies, connect
 from reel_db.server import Address, locate
 from reel_db.server.home import Home
 
 
 def browse(
+    concept: Annotated[
+        str | None, typer.Argument(help="The id or name of the concept to ask about. Default: one that is linked.")
+    ] = None,
+    ontology: Ontologies = None,
     open_page: Annotated[bool, typer.Option("--open/--no-open", help="Open the page in your web browser.")] = True,
     url: Annotated[
         str | None, typer.Option(help="Browser's address, if your own server has it on an unusual port.")
@@ -26,7 +31,11 @@ def browse(
     address, home = locate(), Home(folders.home())
     with open_graph(address.uri, address.username, address.password, address.database) as connection:
         examples = documents.examples(connection)
-    queries = recipes.ready_queries(*examples or ("DOCUMENT-ID", ConceptKey("ONTOLOGY", "CONCEPT-ID")))
+    document, key = examples or ("DOCUMENT-ID", ConceptKey("ONTOLOGY", "CONCEPT-ID"))
+    if concept:
+        with connect() as db:
+            key = db.find_concept(concept, ontology or ()).key
+    queries = recipes.ready_queries(document, key)
     managed = home.is_at(address)
     page = _page(url or (f"{home.login().http}/browser/" if managed else _usual_url(address)), address)
 
@@ -39,7 +48,7 @@ def browse(
     if open_page and _has_screen():
         import webbrowser
 
-        first = next(iter(queries.values()))
+        first = recipes.neighbourhood(key) if concept else recipes.document_links(document)
         webbrowser.open(f"{page}&{urlencode({'cmd': 'edit', 'arg': first}, quote_via=quote)}")
 
 

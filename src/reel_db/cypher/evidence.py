@@ -4,6 +4,7 @@ A paper's evidence is what the extractor finds in its stored text and mentions, 
 The functions that take `run` work inside the caller's transaction, which has locked the documents.
 """
 
+import logging
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,14 @@ from reel_db.cypher.connection import Connection, Run
 from reel_db.cypher.documents import LOCK_DOCUMENTS, read_stored
 from reel_db.cypher.schema import concept_key
 from reel_db.data import RELATION_TYPES, ConceptKey, Document, Evidence, OntologyInfo, Relation
-from reel_db.errors import InputError, NotFoundError
+from reel_db.errors import NotFoundError
 from reel_db.identity import document_id
 from reel_db.index.concepts import Index
 from reel_db.learning.model_file import read_model
 from reel_db.relations.extractor import Extractor, quoted
+from reel_db.relations.passages import EVIDENCE_GAP
+
+log = logging.getLogger(__name__)
 
 REJECTED = "REJECTED"
 EDGE_TYPES = (*RELATION_TYPES, REJECTED)
@@ -29,8 +33,9 @@ def _of_document(edge_type: str) -> str:
     )
 
 
-def _delete(edge_types: Iterable[str]) -> str:
-    return "UNWIND $ids AS id\n" + "\n".join(f"CALL (id) {{ {_of_document(kind)} DELETE edge }}" for kind in edge_types)
+def _delete(edge_types: Iterable[str], condition: str = "true") -> str:
+    calls = (f"CALL (id) {{ {_of_document(kind)} WHERE {condition} DELETE edge }}" for kind in edge_types)
+    return "\n".join(["UNWIND $ids AS id", *calls])
 
 
 # Each concept of the batch is looked up once. One that a load has just removed gets no edge.
@@ -49,6 +54,15 @@ CREATE (source)-[:$(row[2]) {
 
 DELETE_STATED = _delete(RELATION_TYPES)
 DELETE_ALL = _delete(EDGE_TYPES)
+# The edges whose sentence, or one of whose concepts, the document no longer has.
+DELETE_UNSUPPORTED = _delete(
+    RELATION_TYPES,
+    f"""NOT EXISTS {{
+  MATCH (d:Document {{reel_key: id}}) WHERE d.text CONTAINS split(edge.sentence, '{EVIDENCE_GAP}')[0]
+  WITH [(d)-[:HAS_MENTION]->()-[:LINKED_TO]->(c) | c] AS linked WHERE source IN linked AND target IN linked
+  RETURN true
+}}""",
+)
 
 EXTRACTORS = """
 UNWIND $ids AS id
@@ -127,7 +141,11 @@ class EvidenceWriter:
 
     def _extract_again(self, run: Run, ids: list[str], models: dict[str, str]) -> dict[str, Document]:
         """A document that this run did not search keeps its extractor, and one that was never searched is left out."""
-        models = dict(run(EXTRACTORS, ids=ids)[0][0]) | models
+        earlier = {key: path for key, path in run(EXTRACTORS, ids=ids)[0][0] if key not in models}
+        if lost := {path for path in set(earlier.values()) if path and not Path(path).is_file()}:
+            log.warning("The relation model %s is gone, so these papers can only lose relations.", min(lost))
+            run(DELETE_UNSUPPORTED, ids=[key for key, path in earlier.items() if path in lost])
+        models = {key: path for key, path in earlier.items() if path not in lost} | models
         if not models:
             return {}
         documents = {key: stored.to_document() for key, stored in read_stored(run, models).items()}
@@ -137,23 +155,20 @@ class EvidenceWriter:
             for name, version, types, size, digest in run(ONTOLOGIES, names=sorted(names))
         ]
         for path in set(models.values()):
-            _extractor(indexes, path).extract([document for key, document in documents.items() if models[key] == path])
-        rejected = set(map(tuple, run(REJECTIONS, ids=list(models))))
-        for key, document in documents.items():
-            document.evidence = [found for found in document.evidence or () if _claim(key, found) not in rejected]
+            extractor = Extractor(indexes, read_model(Path(path)) if path else None)
+            extractor.extract([document for key, document in documents.items() if models[key] == path])
+        leave_out_rejected(run, documents.values())
         run(DELETE_STATED, ids=list(models))
         _create(run, documents.values(), models)
         return documents
 
 
-def _extractor(indexes: Sequence[Index], path: str) -> Extractor:
-    try:
-        return Extractor(indexes, read_model(Path(path)) if path else None)
-    except InputError as error:
-        raise InputError(
-            f"This paper's relations came from the model {path}, which is needed to update them: "
-            f"put it back, or annotate the paper again without it. {error}"
-        ) from error
+def leave_out_rejected(run: Run, documents: Iterable[Document]) -> None:
+    """Take what curators have rejected out of the documents' `evidence`."""
+    searched = [(document_id(document), document) for document in documents if document.evidence]
+    rejected = set(map(tuple, run(REJECTIONS, ids=[key for key, _ in searched]))) if searched else ()
+    for key, document in searched if rejected else ():
+        document.evidence = [found for found in document.evidence or () if _claim(key, found) not in rejected]
 
 
 def _claim(key: str, found: Evidence) -> _Claim:

@@ -24,7 +24,7 @@ CALL (head) {
   MATCH (head)<-[:IS_A*]-(c) RETURN DISTINCT c
 }"""
 
-_COUNTED = "link.reel_rank IS NOT NULL AND (m.status IS NULL OR m.status IN $include)"
+_COUNTED = "link.reel_rank IS NOT NULL AND (m.status IS NULL OR (m.status IN $include AND m.removed IS NULL))"
 _FROM_CONCEPTS = f"""
 UNWIND $keys AS key
 MATCH (:Concept {{reel_key: key}})<-[link:LINKED_TO|ABOUT]-(m) WHERE {_COUNTED}

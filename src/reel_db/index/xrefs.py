@@ -135,6 +135,3 @@ def _pack(index: Index) -> Arrays:
             "rows.values": np.arange(len(xrefs), dtype=np.int32),
         }
     )
-
-
-_respelt = respelt  # until linker/cells/identifiers.py imports the public name
