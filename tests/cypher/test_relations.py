@@ -35,19 +35,12 @@ def test_set_related_writes_only_the_difference(store, query):
     assert query("MATCH ()-[r:RELATED_TO]->() RETURN r.source") == [["mine"]]
 
 
-def test_out_edges_tell_the_two_kinds_apart(store):
+def test_out_edges_are_those_of_relation_sets_alone(store):
     load(store, "diseases", [*DISEASES, Concept("D:6", "flu", relations=(("RELATED_TO", "D:1"),))])
     write(store, document(mention("fever", "D:1")))
     set_related(store, [DIRECT, SHARED])
-    assert sorted(zip(*out_edges(store, "diseases", ["D:0", "missing", "D:1", "D:6"]), strict=True)) == [
-        (2, "diseases", "D:0", False),
-        (2, "diseases", "D:2", True),
-        (3, "diseases", "D:1", False),
-    ]
-    assert sorted(zip(*out_edges(store, "chemicals", ["C:1"]), strict=True)) == [
-        (0, "chemicals", "C:0", False),
-        (0, "diseases", "D:2", True),
-    ]
+    assert out_edges(store, "diseases", ["D:0", "missing", "D:1", "D:6"]) == ([2], ["diseases"], ["D:2"])
+    assert out_edges(store, "chemicals", ["C:1"]) == ([0], ["diseases"], ["D:2"])
     assert related_evidence(store, [key("C:1"), key("D:1")]) == []
 
 

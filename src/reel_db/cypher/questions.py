@@ -122,12 +122,9 @@ class Questions:
             [[ids]] = self._run(BY_DOCUMENTS, budget=budget, **asked)
         if len(ids) < asked["limit"]:
             [[ids]] = self._run(BY_LINKS, **asked)
-        return [
-            answers.mention_row(*paper)
-            for page in batches(ids, PAGE)
-            for paper in self._run(PAPERS, ids=page, **asked)[0][0]
-            if paper[-1]  # unless it was changed between the two statements
-        ]
+        pages = (self._run(PAPERS, ids=page, **asked)[0][0] for page in batches(ids, PAGE))
+        # A paper may have lost its mentions between the two statements.
+        return [row for page in pages for row in answers.mention_rows([paper for paper in page if paper[-1]])]
 
     def papers_by_year(self, question: Question) -> dict[int | None, int]:
         asked = _parameters(question)

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import msgspec
+import numpy as np
 
 from reel_db.data import RELATION_TYPES, STATUSES, ConceptKey, Span
 from reel_db.errors import InputError, require
 from reel_db.files import replacing
 from reel_db.index.search import Hit
 from reel_db.options import FilePath
-from reel_db.text.sentences import sentences
+from reel_db.text.tokens import Text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -24,6 +25,8 @@ _JSON_LINES = (".jsonl", ".ndjson")
 MAX_CELL = 32_000
 MAX_ROWS = 10**9
 LAST_YEAR = 9999
+# Characters on each side of a mention in which its sentence is sought, so that a full text need not be tokenised.
+SENTENCE_WINDOW = 800
 
 
 class MentionRow(NamedTuple):
@@ -212,20 +215,46 @@ def paper_url(pmid: str | None, pmcid: str | None, doi: str | None) -> str | Non
     return next(known, None)
 
 
-def mention_row(
-    key: str, title: str | None, year: int | None, ids: list[Any], text: str | None, mentions: Sequence[list[Any]]
-) -> MentionRow:
-    """Each of `mentions` is its text, start, end and status, then its concept's id and name; in the text's order."""
-    names = {concept: name for *_, concept, name in mentions}
-    sentence, start, end, status = min(mentions, key=lambda mention: mention[3] is not None)[:4]
-    marks = [(0, len(sentence))]
-    if text and start is not None and end is not None and end <= len(text):
-        around = [span for span in sentences(text) if span[0] < end and start < span[1]] or [(start, end)]
-        first, last = around[0][0], around[-1][1]
-        sentence = text[first:last].rstrip()
-        inside = (m[1:3] for m in mentions if m[1] is not None and first <= m[1] < last)
-        marks = sorted({(start - first, min(end, last) - first) for start, end in inside})
-    return MentionRow(key, title, year, list(names), sentence, list(names.values()), status, marks, paper_url(*ids))
+class Mentioned(NamedTuple):
+    """One link of a stored mention."""
+
+    text: str
+    start: int | None
+    end: int | None
+    status: str | None
+    id: str
+    name: str
+
+
+def mention_rows(papers: Sequence[list[Any]]) -> list[MentionRow]:
+    """Each paper is its id, title, year, [PMID, PMCID, DOI], text, and `Mentioned` rows in the text's order."""
+    rows, placed, windows = [], [], []
+    for key, title, year, ids, text, listed in papers:
+        mentions = [Mentioned(*mention) for mention in listed]
+        names = {mention.id: mention.name for mention in mentions}
+        shown = min(mentions, key=lambda mention: mention.status is not None)
+        if text and shown.start is not None and shown.end is not None and shown.start < shown.end <= len(text):
+            origin = max(shown.start - SENTENCE_WINDOW, 0)
+            spans = {(m.start - origin, m.end - origin) for m in mentions if m.start is not None and m.end is not None}
+            placed.append((len(rows), (shown.start - origin, shown.end - origin), sorted(spans)))
+            windows.append(text[origin : shown.end + SENTENCE_WINDOW])
+        alone = shown.text, list(names.values()), shown.status, [(0, len(shown.text))]
+        rows.append(MentionRow(key, title, year, list(names), *alone, paper_url(*ids)))
+    around = _sentences_around(windows, [span for _, span, _ in placed])
+    for (row, _, marks), window, (first, last) in zip(placed, windows, around, strict=True):
+        marks = [(start - first, end - first) for start, end in marks if first <= start and end <= last]
+        rows[row] = rows[row]._replace(sentence=window[first:last], marks=marks)
+    return rows
+
+
+def _sentences_around(texts: list[str], spans: list[Span]) -> list[Span]:
+    """For a span in each text, the sentences that hold it."""
+    text, (start, end) = Text(texts), np.array(spans, int).reshape(-1, 2).T
+    words = text.covering(np.arange(len(texts)), start, end)
+    rows = np.flatnonzero(words.sizes > 0)
+    start[rows] = np.minimum(start[rows], text.sentence_ranges(text.sentence[words.first[rows]])[1])
+    end[rows] = np.maximum(end[rows], text.sentence_ranges(text.sentence[words.last[rows]])[2])
+    return list(zip(start.tolist(), end.tolist(), strict=True))
 
 
 def evidence_row(*cells: Any) -> EvidenceRow:
