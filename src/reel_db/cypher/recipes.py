@@ -30,7 +30,8 @@ def _branch(concept: ConceptKey) -> str:
 
 
 def _mentions(concept: ConceptKey) -> str:
-    return f"{_branch(concept)} MATCH path = (c)<-[:LINKED_TO]-(m:Mention)<-[:HAS_MENTION]-(d:Document) WHERE m.status IS NULL"
+    path = "(c)<-[:LINKED_TO]-(m:Mention)<-[:HAS_MENTION]-(d:Document)"
+    return f"{_branch(concept)} MATCH path = {path} WHERE m.status IS NULL"
 
 
 def neighbourhood(concept: ConceptKey) -> str:
