@@ -122,7 +122,7 @@ def marked_text(source: Source, kind: str) -> fitting.MarkedText:
 
 def rebuild(kind: str) -> None:
     corpora, counting = [marked_text(source, kind) for source in SOURCES[kind]], kind != weights.GENERAL
-    tagger, _ = fitting.fit(corpora, counting=counting)
+    tagger = fitting.fit(corpora, counting=counting)
     documents = distinct(np.concatenate([fitting.document_keys(corpus.given.text) for corpus in corpora]))
     weights.write(kind, tagger.pack("tagger") | {"documents": documents if counting else documents[:0]})
     print(f"Fitted the {kind} tagger.", flush=True)

@@ -8,9 +8,9 @@ import numpy as np
 from reel_db.arrays import Bools, Floats, Ints
 from reel_db.data import Document, Mention, Span
 from reel_db.finder import weights
-from reel_db.finder.finder import MIN_BELIEF, Claims, Finder
-from reel_db.finder.linked import LinkedClaims, wanted_anywhere
-from reel_db.finder.word_features import TaggerInput
+from reel_db.finder.claims import MIN_BELIEF, Claims, LinkedClaims
+from reel_db.finder.english import COPULAS
+from reel_db.finder.finder import Finder
 from reel_db.finder.wording import Wording
 from reel_db.index.concepts import Index, Indexes
 from reel_db.learning.model import Model
@@ -19,6 +19,7 @@ from reel_db.text.tokens import Spans, Text
 # Links the documents' mentions, down to that score or else to the method's own threshold.
 LinkFunction = Callable[[Sequence[Document], float | None], None]
 
+# A score that is no probability still decides between two ontologies that claim one span.
 _TIE_BREAK = 0.01
 
 _BRACKET = re.compile(r"[()\[\]]")
@@ -42,60 +43,55 @@ class Annotator:
     def annotate(self, documents: Sequence[Document], text: Text, link: LinkFunction, finder: str = "trained") -> None:
         """Replace each document's mentions with the linked ones in its text, in order. `text` is the documents'."""
         wording, literal = Wording(text, weights.habits()), finder == "dictionary"
-        judged = self._calibrated and not literal
         inputs = [each.read(wording, literal) for each in self._finders]
-        claims = [
-            each.literal(given) if literal else each.tagged(given)
-            for each, given in zip(self._finders, inputs, strict=True)
-        ]
-        linked = _linked(documents, inputs, claims, link, MIN_BELIEF if judged else None)
-        spans, beliefs, families, mentions = [], [np.empty(0)], [np.empty(0, int)], []
-        for n, (each, found) in enumerate(zip(self._finders, linked, strict=True)):
-            found = found.take(_beliefs(found, judged) > MIN_BELIEF)
-            if not literal and each.untaught:
-                found = found.take(wanted_anywhere(found))
-            elif not literal and not each.tagger.nests:
-                likeliest = found.claims.spans.disjoint(np.argsort(-_beliefs(found, judged), kind="stable"))
-                found = found.take(np.bincount(likeliest, minlength=len(found.scores)) > 0)
-            spans.append(found.claims.spans)
-            beliefs.append(_beliefs(found, judged))
-            families.append(np.full(len(found.scores), n if not literal and each.tagger.nests else -1))
-            mentions += found.mentions
-        joint = Spans.join(spans)
-        rows = _longest(text, joint, np.concatenate(beliefs), np.concatenate(families))
+        claims = list(map(Finder.literal if literal else Finder.tagged, self._finders, inputs))
+        found = self._linked(documents, text, claims, link, self._calibrated and not literal)
+        found = found if literal else list(map(Finder.believed, self._finders, inputs, found))
+        family = [n if not literal and each.tagger.nests else -1 for n, each in enumerate(self._finders)]
+        spans = Spans.join([part.claims.spans for part in found])
+        beliefs = np.concatenate([np.empty(0), *(part.beliefs for part in found)])
+        rows = _longest(text, spans, beliefs, np.repeat(family, [len(part.beliefs) for part in found]))
+        mentions = [mention for part in found for mention in part.mentions]
         for document in documents:
             document.mentions = []
-        for n, row in zip(text.document[joint.first[rows]].tolist(), rows.tolist(), strict=True):
-            documents[n].mentions.append(mentions[row])
+        for n, row in zip(text.document[spans.first[rows]].tolist(), rows.tolist(), strict=True):
+            mention, document = mentions[row], documents[n]
+            mention.text = document.text[mention.start : mention.end]
+            document.mentions.append(mention)
+
+    def _linked(
+        self, documents: Sequence[Document], text: Text, claims: Sequence[Claims], link: LinkFunction, weigh: bool
+    ) -> list[LinkedClaims]:
+        """Each ontology's claims that got a good enough link. All are linked at once, and are each other's context."""
+        for document in documents:
+            document.mentions = []
+        found = [
+            _add_mentions(documents, text, spans, each.index)
+            for each, (spans, _) in zip(self._finders, claims, strict=True)
+        ]
+        link(documents, MIN_BELIEF if weigh else None)
+        linked = []
+        for each, claimed, mentions in zip(self._finders, claims, found, strict=True):
+            # A mention with no type is linked in every ontology, though only this one proposed it.
+            name = each.index.info.name
+            scores = np.array(
+                [m.links[0].score if m.links and (m.type or m.links[0].ontology == name) else -1 for m in mentions]
+            )
+            beliefs = (claimed.probabilities * (scores if weigh else 1 + scores * _TIE_BREAK)).round(6)
+            linked.append(LinkedClaims(claimed, mentions, beliefs).take((scores >= 0) & (beliefs >= MIN_BELIEF)))
+        return linked
 
 
-def _linked(
-    documents: Sequence[Document],
-    inputs: Sequence[TaggerInput],
-    claims: Sequence[Claims],
-    link: LinkFunction,
-    floor: float | None,
-) -> list[LinkedClaims]:
-    """Link each ontology's claims, all at once, so that each has the others for its context."""
-    for document in documents:
-        document.mentions = []
-    found: list[list[Mention]] = [[] for _ in claims]
-    for given, (spans, _), mentions in zip(inputs, claims, found, strict=True):
-        types = given.names.index.info.types
-        mention_type = types[0] if len(types) == 1 else None
-        for n, first, last in zip(*(column.tolist() for column in given.text.ranges(spans)), strict=True):
-            start, end = _with_signs(content := documents[n].text, first, last)
-            mentions.append(mention := Mention(content[start:end], None, start, end, (), mention_type))
-            documents[n].mentions.append(mention)
-    link(documents, floor)
-    return list(map(LinkedClaims.of, inputs, claims, found))
-
-
-def _beliefs(linked: LinkedClaims, judged: bool) -> Floats:
-    """The probability that each mention's span and link are both right."""
-    # A score that is no probability still decides between two ontologies that claim one span.
-    beliefs: Floats = linked.claims.probabilities * (linked.scores if judged else 1 + linked.scores * _TIE_BREAK)
-    return beliefs.round(6)
+def _add_mentions(documents: Sequence[Document], text: Text, spans: Spans, index: Index) -> list[Mention]:
+    """Give the documents a mention for each span. A predicate is linked without its verb: "kidneys were small"."""
+    mention_type, mentions = index.info.types[0] if len(index.info.types) == 1 else None, []
+    for n, first, last in zip(*(column.tolist() for column in text.ranges(spans)), strict=True):
+        start, end = _with_signs(content := documents[n].text, first, last)
+        mentions.append(mention := Mention(content[start:end], None, start, end, (), mention_type))
+        documents[n].mentions.append(mention)
+    for row in np.flatnonzero(spans.total(text.words.each(COPULAS.__contains__))).tolist():
+        mentions[row].text = " ".join(word for word in mentions[row].text.split() if word not in COPULAS)
+    return mentions
 
 
 def _longest(text: Text, spans: Spans, beliefs: Floats, family: Ints) -> Ints:

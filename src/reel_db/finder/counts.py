@@ -48,7 +48,7 @@ class LabelCounts(NamedTuple):
         A document has `votes` for each of its keys, split between the labels that the key has in it.
         `counted` marks the documents that have one vote in these counts already.
         """
-        documents = int(document.max()) + 1
+        documents = int(document.max()) + 1 if counted is None else len(counted)
         added = votes - (np.zeros(documents) if counted is None else counted)
         all_keys, totals, held_out = [self.keys], [self.counts], []
         for column in keys.T:

@@ -36,8 +36,9 @@ _FUNCTION_WORDS = (
 )
 _AFTER_VERB = _set("to the a an me him them us")
 ARTICLES = _set("the a an")
+COPULAS = _set("is are was were appear appears appeared remained became")
 # Words that a name gains when it is said in another order: "the kidneys were hypoplastic", "hypoplasia of the kidney".
-LINKING_WORDS = _set("of the in to and or on an is are was were both his her their its")
+LINKING_WORDS = COPULAS | _set("of the in to and or on an both his her their its")
 # What follows the symbol of a gene, a protein or a cell line.
 GENE_CUES = _set(
     "gene genes allele alleles locus loci promoter transcript transcripts mRNA cDNA siRNA shRNA transgene protein "
@@ -60,7 +61,7 @@ def is_function_word(word: str) -> bool:
 
 
 def comes_before_verb(word: str) -> bool:
-    return word.lower() in _BEFORE_VERB or word in ("be", "been", "was", "were", "is", "are")
+    return word.lower() in _BEFORE_VERB or word in ("be", "been") or word in COPULAS
 
 
 def only_function_words(text: Text, spans: Spans) -> Bools:

@@ -1,12 +1,12 @@
-"""The spans that may be mentions of one ontology: by a tagger or by its names, and then by a model's phrases."""
+"""The mentions of one ontology: by a tagger or by its names, and then by the phrases that a model lists."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, Ints, distinct
-from reel_db.finder import guards, stored, variants, weights
+from reel_db.arrays import Bools
+from reel_db.finder import guards, stored, untaught, variants, weights
+from reel_db.finder.claims import MIN_BELIEF, TRUSTED, Claims, LinkedClaims
 from reel_db.finder.names import MIN_HEADED, ListedPhrases, Names, Verdict
 from reel_db.finder.span_features import SPAN_KEYS, span_keys
 from reel_db.finder.tagger import Tagger
@@ -16,64 +16,58 @@ from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.text.tokens import Spans
 
-# F1 is highest when every mention with a probability over half of F1 is taken.
-MIN_BELIEF = 0.35
-
-
-class Claims(NamedTuple):
-    """Spans that may be mentions."""
-
-    spans: Spans  # in order; they may overlap
-    probabilities: Floats  # 1 for a span that is listed, and so not left to a tagger
-
-    def take(self, rows: Bools | Ints) -> "Claims":
-        return Claims(self.spans.take(rows), self.probabilities[rows])
-
-    def listing(self, spans: Spans) -> "Claims":
-        if not len(spans.first):
-            return self
-        joint = Spans.of(distinct(Spans.join([self.spans, spans]).codes))
-        probabilities = np.ones(len(joint.first))
-        probabilities[joint.among(self.spans)] = self.probabilities
-        return Claims(joint, np.where(np.isin(joint.codes, spans.codes), 1, probabilities))
-
 
 class Finder:
     def __init__(self, index: Index, allowed: Bools | None, model: Model | None) -> None:
         self.index, self.kind = index, weights.kind_of(index)
-        self.names = Names(index, allowed)
+        self._names = Names(index, allowed)
         self._trained = stored.read_tagger(model)
         self._accepted = ListedPhrases(stored.read_phrases(model, "accepted"))
         self._rejected = ListedPhrases(stored.read_phrases(model, "rejected"))
-        # No corpus has shown what counts as a mention of this ontology.
-        self.untaught = self.kind == weights.GENERAL and not self._trained
+        self._untaught = self.kind == weights.GENERAL and not self._trained
 
     @cached_property
     def tagger(self) -> Tagger:
         return self._trained or weights.tagger(self.kind)
 
     def read(self, wording: Wording, literal: bool = False) -> TaggerInput:
-        return TaggerInput.of(wording, self.names, not literal and self.tagger.reads_variants)
+        return TaggerInput.of(wording, self._names, not literal and self.tagger.reads_variants)
 
     def literal(self, given: TaggerInput) -> Claims:
-        """Every name, as far as ordinary English allows."""
-        nothing = Claims(Spans.join([]), np.empty(0))
-        return self._guarded(given.wording, nothing.listing(_names(given)))
+        """Every name, as far as ordinary English allows. Of two that overlap, the longer."""
+        claims = self._guarded(given.wording, Claims(Spans.join([]), np.empty(0)).listing(_names(given)))
+        longest = claims.spans.disjoint(np.argsort(-claims.spans.total(given.text.lengths), kind="stable"))
+        return claims.take(np.bincount(longest, minlength=len(claims.probabilities)) > 0)
 
     def tagged(self, given: TaggerInput) -> Claims:
         """The spans that are likely enough to be believed, if the linker is sure of them."""
         claims = Claims(*self.tagger.find(given))
+        if not self._trained:
+            # Notes use short forms that they never define, and that the abstracts behind the weights seldom do.
+            known = claims.spans.among(given.hits.abbreviated) & ~claims.spans.among(given.wording.short_forms.short)
+            known &= claims.spans.total(given.text.lengths) > 2
+            claims = Claims(claims.spans, np.maximum(claims.probabilities, TRUSTED * known))
+        claims = untaught.weighed(given, claims) if self._untaught else claims
         claims = claims.take(claims.probabilities > MIN_BELIEF)
         if not self._trained and len(self.index) < MIN_HEADED:
             # Whoever lists a few concepts wants them all, however common their names.
             claims = claims.listing(_names(given))
         if self.kind in ("disease", "chemical"):
-            genes = guards.gene_symbols(given.wording, claims.spans)
-            # "ATP signalling" is about a chemical still, which the counts know.
-            typed = span_keys(given, claims.spans.take(genes))[:, [SPAN_KEYS.index("typed")]]
-            genes[genes] = self.tagger.span_counts.evidence(typed)[:, 0, 1] <= 0
-            claims = claims.take(~genes)
+            claims = claims.take(~self._genes(given, claims.spans))
         return self._guarded(given.wording, claims)
+
+    def believed(self, given: TaggerInput, linked: LinkedClaims) -> LinkedClaims:
+        """The mentions that stay, of those that `tagged` proposed."""
+        if self._untaught:
+            return linked.take(untaught.wanted(given, linked))
+        return linked if self.tagger.nests else linked.flattened()
+
+    def _genes(self, given: TaggerInput, spans: Spans) -> Bools:
+        """Whether each span is the symbol of a gene or a cell line. "ATP signalling" is not, as the counts know."""
+        suspect, certain = guards.gene_symbols(given.wording, spans)
+        typed = span_keys(given, spans.take(suspect))[:, [SPAN_KEYS.index("typed")]]
+        suspect[suspect] = self.tagger.span_counts.evidence(typed)[:, 0, 1] <= 0
+        return suspect if self._trained else suspect | certain
 
     def _guarded(self, wording: Wording, claims: Claims) -> Claims:
         text, short_forms = wording.text, wording.short_forms

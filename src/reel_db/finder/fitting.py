@@ -1,11 +1,12 @@
 """Fitting a tagger to marked documents, from nothing or from another tagger."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, distinct, spread
+from reel_db.arrays import Bools, Floats, Ints, distinct, spread
 from reel_db.data import Document
 from reel_db.documents.mentions import spans_of
 from reel_db.finder import tagger
@@ -32,8 +33,8 @@ from reel_db.learning.targets import BinaryTargets
 from reel_db.text.tokens import Keys, Spans, Text, places_in
 
 # Chosen by cross-validation on the training sets.
-WORD_UNITS, WORD_EPOCHS = 32, 6
-SPAN_UNITS, SPAN_EPOCHS, SPAN_MEMBERS = 48, 12, 2
+WORD_SHAPE, WORD_EPOCHS = (32, 1), 10
+SPAN_SHAPE, SPAN_EPOCHS = (32, 2), 14
 RATE, DROPOUT, ROWS_PER_STEP, MIN_STEPS = 0.004, 0.1, 256, 400
 DECAY = 1.5e-4  # the least pull of the weights towards 0, or towards where they started
 PRIOR = 10  # over the number of rows, the pull in a small corpus
@@ -73,81 +74,74 @@ def document_keys(text: Text) -> Keys:
     return text.keys(Spans(first, np.minimum(last, first + _OPENING)))
 
 
-def fit(
-    corpora: Sequence[MarkedText], start: Start | None = None, counting: bool = True
-) -> tuple[Tagger, list[tuple[Spans, Floats]]]:
-    """The tagger, and what it finds in each corpus.
-
-    Each document is scored with the counts of the other documents only, as any new document will be.
-
-    Without `counting` the tagger learns no word or phrase, and so serves any ontology.
-    """
-    keys = [document_keys(corpus.given.text) for corpus in corpora]
-    known = distinct(np.concatenate(keys))
-    document = [
-        places_in(known, key)[corpus.given.text.document - corpus.given.text.is_edge]
-        for key, corpus in zip(keys, corpora, strict=True)
-    ]
-
-    def count(
-        before: LabelCounts, keys: list[Keys], labels: list[Bools], owners: list[np.ndarray]
-    ) -> tuple[LabelCounts, list[Floats]]:
-        if not counting:
-            return before, [before.evidence(part) for part in keys]
-        votes = (USER_VOTES, places_in(start.documents, known) >= 0) if start else (1, None)
-        counts, evidence = before.extended(np.concatenate(keys), np.concatenate(labels), np.concatenate(owners), *votes)
-        return counts, np.split(evidence, np.cumsum([len(part) for part in keys])[:-1])
-
+def fit(corpora: Sequence[MarkedText], start: Start | None = None, counting: bool = True) -> Tagger:
+    """Without `counting` the tagger learns no word or phrase, and so serves any ontology."""
     inputs = [corpus.given for corpus in corpora]
+    counter = _Counter(inputs, start) if counting else None
+
     labels = [_word_labels(corpus.gold, len(corpus.given.text)) for corpus in corpora]
-    word_counts, tables = count(
-        start.tagger.word_counts if start else LabelCounts.empty(len(LABELS)),
-        [given.wording.keys[key_rows(given)] for given in inputs],
-        labels,
-        document,
-    )
-    words = [WordEvidence(table, np.arange(len(table))) for table in tables]
+    word_counts = start.tagger.word_counts if start else LabelCounts.empty(len(LABELS))
+    keys, every = [given.wording.keys[key_rows(given)] for given in inputs], [np.arange(len(x)) for x in labels]
+    word_counts, tables = _counted(counter, word_counts, keys, labels, every)
+    words = list(map(WordEvidence, tables, every))
     places = [tagger.scored_words(given, word if counting else None) for given, word in zip(inputs, words, strict=True)]
     features = list(map(word_features, inputs, words, places))
     targets = BinaryTargets(
         np.concatenate([label[at, :PREDICTED] for label, at in zip(labels, places, strict=True)]),
         np.repeat([corpus.weight for corpus in corpora], list(map(len, places))),
     )
-    word_network = _network(start and start.tagger.word_network, joined(features), targets, WORD_UNITS, WORD_EPOCHS, 1)
+    word_network = _network(start.tagger.word_network if start else WORD_SHAPE, joined(features), targets, WORD_EPOCHS)
 
-    logits = list(map(tagger.word_logits, inputs, [word_network] * len(inputs), features, places))
+    logits = list(map(tagger.word_logits, inputs, repeat(word_network), features, places))
+    # The gold spans are counted too, though the span network learns only from those that are proposed.
     proposed = list(map(tagger.candidates, inputs, logits))
-    proposed = [spans if len(spans.first) else corpus.gold for spans, corpus in zip(proposed, corpora, strict=True)]
-    counted = [Spans.of(distinct(Spans.join([p, c.gold]).codes)) for p, c in zip(proposed, corpora, strict=True)]
-    span_counts, evidence = count(
-        start.tagger.span_counts if start else LabelCounts.empty(1),
-        list(map(span_keys, inputs, counted)),
-        [spans.among(corpus.gold)[:, None] for spans, corpus in zip(counted, corpora, strict=True)],
-        [owner[spans.first] for owner, spans in zip(document, counted, strict=True)],
-    )
-    evidence = [table[spans.among(kept)] for table, spans, kept in zip(evidence, counted, proposed, strict=True)]
-    targets = BinaryTargets(
-        np.concatenate([spans.among(corpus.gold) for spans, corpus in zip(proposed, corpora, strict=True)])[:, None],
-        np.concatenate([span_weights(c, spans, counting) for c, spans in zip(corpora, proposed, strict=True)]),
-    )
-    span_features_ = joined(list(map(span_features, inputs, proposed, logits, words, evidence)))
-    span_network = _network(
-        start and start.tagger.span_network, span_features_, targets, SPAN_UNITS, SPAN_EPOCHS, SPAN_MEMBERS
-    )
+    spans = [Spans.of(distinct(Spans.join([some, c.gold]).codes)) for some, c in zip(proposed, corpora, strict=True)]
+    labels = [some.among(corpus.gold)[:, None] for some, corpus in zip(spans, corpora, strict=True)]
+    span_counts = start.tagger.span_counts if start else LabelCounts.empty(1)
+    keys = list(map(span_keys, inputs, spans))
+    span_counts, tables = _counted(counter, span_counts, keys, labels, [some.first for some in spans])
+    features = list(map(span_features, inputs, spans, logits, words, tables))
+    weights = np.concatenate(list(map(_span_weights, corpora, spans, repeat(counting))))
+    targets = BinaryTargets(np.concatenate(labels), weights * np.concatenate(list(map(Spans.among, spans, proposed))))
+    span_network = _network(start.tagger.span_network if start else SPAN_SHAPE, joined(features), targets, SPAN_EPOCHS)
+
     nested = np.concatenate([_inside(corpus.gold, corpus.gold) for corpus in corpora]).mean()
-    fitted = Tagger(word_counts, word_network, span_counts, span_network, not counting or bool(nested >= MIN_NESTED))
-    scores = np.split(
-        span_network.logits(span_features_)[:, 0], np.cumsum([len(spans.first) for spans in proposed])[:-1]
+    return Tagger(word_counts, word_network, span_counts, span_network, not counting or bool(nested >= MIN_NESTED))
+
+
+class _Counter:
+    """The document of each word, numbered so that corpora which share a document agree on it."""
+
+    def __init__(self, inputs: Sequence[TaggerInput], start: Start | None) -> None:
+        keys = [document_keys(given.text) for given in inputs]
+        known = distinct(np.concatenate(keys))
+        self.documents = [
+            places_in(known, key)[given.text.document - given.text.is_edge]
+            for key, given in zip(keys, inputs, strict=True)
+        ]
+        self.votes = USER_VOTES if start and len(start.documents) else 1
+        self.counted = places_in(start.documents, known) >= 0 if start else np.zeros(len(known), bool)
+
+
+def _counted(
+    counter: _Counter | None, counts: LabelCounts, keys: list[Keys], labels: list[Bools], places: list[Ints]
+) -> tuple[LabelCounts, list[Floats]]:
+    """The counts with every corpus's rows, and each row's evidence. That leaves its document out, as a new one is."""
+    if not counter:
+        return counts, list(map(counts.evidence, keys))
+    documents = np.concatenate([numbers[at] for numbers, at in zip(counter.documents, places, strict=True)])
+    counts, evidence = counts.extended(
+        np.concatenate(keys), np.concatenate(labels), documents, counter.votes, counter.counted
     )
-    return fitted, list(zip(proposed, scores, strict=True))
+    return counts, np.split(evidence, np.cumsum(list(map(len, keys)))[:-1])
 
 
-def _network(
-    start: Network | None, features: Features, targets: BinaryTargets, units: int, epochs: int, members: int
-) -> Network:
+def _network(start: Network | tuple[int, int], features: Features, targets: BinaryTargets, epochs: int) -> Network:
+    """`start` is a network to tune, or the units and the members of a new one."""
     schedule = Schedule(epochs, RATE, max(DECAY, PRIOR / len(targets.weight)), ROWS_PER_STEP, DROPOUT, MIN_STEPS)
-    if start:
+    if isinstance(start, Network):
         return tuned(start, features, targets, schedule)
+    units, members = start
     network = new_network(features, targets, units, schedule, members)
     # The counts that this corpus left blank wait, with no weight and at their usual scale, for a user's training.
     blank = np.array([not features[name].any() for name in network.features])
@@ -167,7 +161,7 @@ def _word_labels(gold: Spans, words: int) -> Bools:
     return labels
 
 
-def span_weights(corpus: MarkedText, spans: Spans, counting: bool) -> Floats:
+def _span_weights(corpus: MarkedText, spans: Spans, counting: bool) -> Floats:
     """A document's repeats of a phrase are hardly further evidence."""
     _, phrase, repeats = np.unique(corpus.given.text.local_keys(spans), return_inverse=True, return_counts=True)
     weights: Floats = corpus.weight * repeats[phrase] ** -0.5

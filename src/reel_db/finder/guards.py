@@ -14,6 +14,8 @@ _SUBSTITUENT = re.compile(
     r"|thio|seleno|sulfo|sulpho|phospho|phosphono|hydro|mercapto|aza|deaza|deoxy|nor|homo|iso|cyclo)",
     re.IGNORECASE,
 )
+_CALLED = frozenset({"gene", "genes", "cell", "cells"})
+_STATE = re.compile(r"[IV]+|\d|s|[-+]")
 _BOND = re.compile(r"['′]?[)\]]*[-‐‑–][(\[]*")
 
 
@@ -30,7 +32,11 @@ def fragments(text: Text, spans: Spans) -> Bools:
     substituted = bonded[first] & text.words.at(first - 1, _SUBSTITUENT.fullmatch)
     substituting = bonded[last + 1] & text.words.at(last, _SUBSTITUENT.fullmatch) & ~text.words.at(last + 1, _is_effect)
     placed = bonded[last + 1] & text.words.at(last + 1, str.isdigit) & bonded[after] & ~text.words.at(after, _is_effect)
-    parts: Bools = substituted | substituting | placed
+    # "poly(ADP-ribose)" and "Cu(OTf)2". A plural's "(s)" and an oxidation state change nothing.
+    opens = text.gaps.each("(".__eq__)
+    bracketed = text.words.at(first - 1, _is_prefix) & opens[first]
+    bracketing = opens[last + 1] & (text.lengths[last] <= 2) & ~text.words.at(last + 1, _STATE.fullmatch)
+    parts: Bools = substituted | substituting | placed | bracketed | bracketing
     return parts
 
 
@@ -42,14 +48,18 @@ def ends_in_article(wording: Wording, spans: Spans) -> Bools:
     return article
 
 
-def gene_symbols(wording: Wording, spans: Spans) -> Bools:
-    """Whether each span is a symbol that its document does not define, and somewhere uses for a gene or a cell line."""
+def gene_symbols(wording: Wording, spans: Spans) -> tuple[Bools, Bools]:
+    """Whether each span is an undefined symbol that its document uses as a gene's, and whether it is called one."""
     text = wording.text
     symbol = wording.capitals[spans.first] & (spans.total(wording.spaced) == wording.spaced[spans.first])
     symbol &= ~spans.among(wording.short_forms.short)
     keys = text.local_keys(spans, typed=True)
-    genes: Bools = symbol & np.isin(keys, keys[symbol & wording.gene_cues[spans.last + 1]])
-    return genes
+    cued = symbol & wording.gene_cues[spans.last + 1]
+    return symbol & np.isin(keys, keys[cued]), cued & text.words.at(spans.last + 1, _CALLED.__contains__)
+
+
+def _is_prefix(word: str) -> bool:
+    return word.lower() in ("poly", "bis", "tris", "di", "tri") or bool(_SUBSTITUENT.fullmatch(word))
 
 
 def _is_effect(word: str) -> bool:

@@ -10,8 +10,10 @@ import numpy as np
 from reel_db.arrays import Arrays, Bools, Floats, Ints, distinct, hashes, run_starts
 from reel_db.finder import english
 from reel_db.finder.dictionary import Dictionary
+from reel_db.finder.wording import Wording
 from reel_db.index import hierarchy, routing
 from reel_db.index.concepts import NAME_KINDS, Index
+from reel_db.text.known_short_forms import KNOWN_SHORT_FORMS
 from reel_db.text.normalise import STOP_WORDS
 from reel_db.text.tokens import PLUS, Keys, Spans, Text, places_in
 
@@ -53,6 +55,7 @@ class Hits(NamedTuple):
     verdicts: Ints
     concepts: Ints
     joined: Bools  # for each word of the text, whether it stands before the next in some name
+    abbreviated: Spans  # in order: the well-known short forms of names, such as HTN
     usage_table: Floats  # a row for each distinct word
     words: Ints  # each word's row
 
@@ -69,23 +72,25 @@ class Names:
     def __init__(self, index: Index, allowed: Bools | None) -> None:
         self.index = index
         self._arrays = prepare(index)
-        self._allowed = allowed
+        self.allowed = allowed
         self._dictionary = Dictionary(self._arrays)
         self._information = hierarchy.information_content(index)
 
-    def find(self, text: Text) -> Hits:
+    def find(self, wording: Wording) -> Hits:
         """Each span that is a name, with the best verdict of the names that it is."""
+        text, codes = wording.text, wording.codes
         spans, name, joined = self._dictionary.find(text)
         concepts = self._arrays["concepts"][name]
         verdicts = _verdicts(text, spans, name, self._arrays)
         order = np.lexsort((-verdicts, spans.codes))
-        if self._allowed is not None:
-            order = order[self._allowed[concepts[order]]]
+        if self.allowed is not None:
+            order = order[self.allowed[concepts[order]]]
         best = order[run_starts(spans.codes[order])]
         places = places_in(self._arrays["words"], text.stem_keys)
         usage = np.log1p(self._arrays["usage"][places] * (places > -1)[:, None], dtype=np.float32)
         usage[0] = 0  # the edge is in every name
-        return Hits(spans.take(best), verdicts[best], concepts[best], joined, usage, text.words.numbers)
+        abbreviated = codes.take(places_in(self._arrays["abbreviated"], text.keys(codes, typed=True)) >= 0)
+        return Hits(spans.take(best), verdicts[best], concepts[best], joined, abbreviated, usage, text.words.numbers)
 
     @cached_property
     def qualifiers(self) -> Bools:
@@ -96,7 +101,7 @@ class Names:
         top = hierarchy.top_concepts(self.index)
         top = top[np.diff(self.index.parents.offsets)[top] > 0]
         main = top[(len(self.index) + 1) ** -self._information[top] >= MAIN_SHARE]
-        if self._allowed is not None or not len(main):
+        if self.allowed is not None or not len(main):
             return np.zeros(len(self.index), bool)
         return ~hierarchy.branch(self.index, main)
 
@@ -139,7 +144,7 @@ class ListedPhrases:
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("finder-names-2", _build)
+    return index.part("finder-names-3", _build)
 
 
 def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
@@ -198,9 +203,17 @@ def _build(index: Index) -> Arrays:
         "bags": distinct(_bags(names, names.wholes)),
         "ids": np.append(hashes(index.ids.all()), np.uint64(0)),
         "first_parents": first_parents,
+        "abbreviated": _abbreviated(Dictionary(arrays)),
         "classes": _classes(first_parents),
         "label_endings": label_endings,
     }
+
+
+def _abbreviated(dictionary: Dictionary) -> Keys:
+    """The typed keys of the well-known short forms whose likeliest sense is a name."""
+    short, long = Text(list(KNOWN_SHORT_FORMS)), Text([senses[0] for senses in KNOWN_SHORT_FORMS.values()])
+    named = np.isin(long.wholes.codes, dictionary.find(long)[0].codes)
+    return distinct(short.keys(short.wholes.take(named), typed=True))
 
 
 def _classes(first_parents: Ints) -> Ints:

@@ -84,6 +84,8 @@ def _form(given: TaggerInput, spans: Spans, meant: Spans) -> Features:
         "span.after_space": wording.spaced[first],
         "span.before_space": wording.spaced[last + 1],
         "span.function_words": np.minimum(spans.total(wording.function_words), 3),
+        "span.formula": spans.among(wording.formula_codes) | wording.formulas[first] & (spans.sizes == 1),
+        "span.abbreviated": spans.among(given.hits.abbreviated),
         "meant.capitals": wording.capitals[meant.last],
         "meant.words": np.log(meant.sizes),
     }

@@ -36,7 +36,7 @@ _SPAN_COLUMNS_1 = (
     | {"name.verdict": 7}
     | {f"name.{name}": 1 for name in _NAMING.split()}
     | {"repeats.count": 1, "repeats.mean": 1, "repeats.best": 1}
-    | {f"counts.{key}": 2 for key in SPAN_KEYS}
+    | {f"counts.{key}": 2 for key in SPAN_KEYS[:13]}
 )
 
 

@@ -35,7 +35,7 @@ def fit(model: Model, documents: Sequence[Document], index: Index) -> None:
     heads = index.resolve([model.branch]).get(model.branch)
     finder = Finder(index, hierarchy.branch(index, np.array(heads)) if heads else None, None)
     corpus = fitting.MarkedText(finder.read(Wording(text, weights.habits())), gold)
-    tagger, _ = fitting.fit([corpus], fitting.Start(finder.tagger, weights.documents(finder.kind)))
+    tagger = fitting.fit([corpus], fitting.Start(finder.tagger, weights.documents(finder.kind)))
     stored.write(model, *_phrases(documents, {document.text for document in marked}), tagger)
 
 

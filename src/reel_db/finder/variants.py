@@ -39,8 +39,9 @@ MIN_TOPIC_SHARE = 0.3
 MAX_CONJUNCT = 2
 
 _SUFFIX = re.compile(
-    r"(?<=...)(?:ation|ical|ity|ism|ous|ive|ing|ian|al|ar|ic|ed|um|us|is|on|ul|[aeioy]|l(?<![aeiou]l))$"
+    r"(?<=...)(?:ation|ical|ity|ism|ous|ive|ing|ian|al|ar|ic|ed|um|us|is|ion|(?<=y)on|ul|[aeioy]|l(?<![aeiou]l))$"
 )
+_MADE_FROM_NOUN = re.compile(r"[a-z]{3}(?:al|ic|ous|ar|ary|ive|ian|[ai])$")  # an adjective, or a Latin plural
 _LAST_SOUND = re.compile(r"s?t$")  # "necrotic" and "necrosis", "hypoplastic" and "hypoplasia"
 _CONJUNCTIONS = frozenset({"and", "or"})
 _PREPOSITIONS = frozenset({"of", "in", "to", "on", "with", "from", "by", "for"})
@@ -71,9 +72,12 @@ class Variants(NamedTuple):
 
         runs = _runs(text, known, roots)
         bags = runs.total(roots)
-        # One word alone says too little for a synonym of it to be trusted.
-        alone = places_in(arrays["alone"], derived) >= 0
-        named = np.where(runs.sizes == 1, alone[numbers[runs.first]], places_in(arrays["bags"], bags) >= 0)
+        named = places_in(arrays["bags"], bags) >= 0
+        # One word alone says too little for a synonym of it to be trusted. It must be made from a name.
+        single = runs.first[runs.sizes == 1]
+        alone = (places_in(arrays["alone"], derived) >= 0)[numbers[single]]
+        alone[alone] = text.words.at(single[alone], _MADE_FROM_NOUN.search)
+        named[runs.sizes == 1] = alone
         coordinated = _coordinated(text, runs, bags, roots, arrays["bags"])
         return Variants(runs.take(named), runs.take(coordinated), roots, known, headship, arrays)
 
@@ -91,7 +95,7 @@ class Variants(NamedTuple):
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("finder-variants-4", _build)
+    return index.part("finder-variants-6", _build)
 
 
 @lru_cache(1 << 16)
@@ -129,7 +133,9 @@ def _coordinated(text: Text, runs: Spans, bags: Keys, roots: Keys, names: Keys) 
         # What the two sides share stands at one end of the run.
         fits = (before == left) & (after > right) | (before > left) & (after == right)
         for side in (Spans(join - left, join), Spans(join, join + right)):
-            fits[fits] = places_in(names, bags[rows[fits]] - side.take(fits).total(roots)) >= 0
+            left_out = side.take(fits).total(roots)
+            # A side that is a name alone shares nothing: "neurons and glial cells".
+            fits[fits] = (places_in(names, bags[rows[fits]] - left_out) >= 0) & (places_in(names, left_out) < 0)
         found[rows[fits]] = True
     return found
 

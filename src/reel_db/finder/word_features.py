@@ -10,7 +10,7 @@ from reel_db.finder.names import Hits, Names, Verdict
 from reel_db.finder.variants import Variants
 from reel_db.finder.wording import WORD_KEYS, Wording
 from reel_db.learning.features import Features
-from reel_db.text.tokens import Text
+from reel_db.text.tokens import Spans, Text
 
 # A word's labels: it is in a mention, starts one, ends one, stands before one, stands after one.
 INSIDE, FIRST, LAST, BEFORE, AFTER = LABELS = range(5)
@@ -34,7 +34,7 @@ class TaggerInput(NamedTuple):
     def of(wording: Wording, names: Names, with_variants: bool) -> "TaggerInput":
         text = wording.text
         return TaggerInput(
-            wording, names, names.find(text), Variants.find(names.index, text) if with_variants else None
+            wording, names, names.find(wording), Variants.find(names.index, text) if with_variants else None
         )
 
 
@@ -91,9 +91,15 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
     long_end[short_forms.short.first] = evidence.of_stem(short_forms.long.last)[:, 1 + LAST]
     long_end[short_forms.short.last] = long_end[short_forms.short.first]
     return features | {
-        "word.short_form": short_forms.short.highest(np.ones_like(short_forms.short.first), size)[places],
+        "word.short_form": _covered(short_forms.short, size)[places],
         "word.long_form_ends": long_end[places],
         "word.formula": wording.formulas[places],
+        "word.in_formula": _covered(wording.formula_codes, size)[places],
+        "word.abbreviated": _covered(hits.abbreviated, size)[places],
         "word.capitals": wording.capitals[places],
         "word.length": np.log(text.lengths[places]),
     }
+
+
+def _covered(spans: Spans, words: int) -> Ints:
+    return spans.highest(np.ones_like(spans.first), words)

@@ -12,13 +12,15 @@ from reel_db.finder.counts import LabelCounts, side_by_side
 from reel_db.linker.auto import formulas
 from reel_db.text.normalise import fold
 from reel_db.text.short_forms import ShortForms
-from reel_db.text.tokens import Keys, Text
+from reel_db.text.tokens import Keys, Spans, Text
 
 # The keys that a word is counted under, after its stem and its shape. Models hold counts in this order.
 _AFFIXES = {"ending": slice(-3, None), "long_ending": slice(-5, None), "start": slice(4), "long_start": slice(7)}
 WORD_KEYS = ("stem", "shape", *_AFFIXES)
 # A word in fewer documents than this has no habits to speak of, and goes by its ending.
 MIN_DOCUMENTS = 4
+# The log-odds of 1 in 3, and of 1 in 12.
+OFTEN, SOMETIMES = -0.7, -2.4
 
 _HABIT_KEYS = [WORD_KEYS.index("stem"), WORD_KEYS.index("ending")]
 _SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase + digits, "a" * 26 + "A" * 26 + "0" * 10)
@@ -56,6 +58,26 @@ class Wording:
         return self.text.words.each(formulas.name_of)
 
     @cached_property
+    def codes(self) -> Spans:
+        """Each run of words with nothing between them that starts with a capital and has another or a digit: "T2DM"."""
+        text = self.text
+        starts = np.flatnonzero((text.gap_lengths > 0) | text.is_edge | np.roll(text.is_edge, 1))
+        runs = Spans(starts[:-1], starts[1:] - 1)
+        runs = runs.take(self.capitals[runs.first] | (runs.sizes > 1))
+        return runs.take(text.words.at(runs.first, lambda word: not word.islower()))
+
+    @cached_property
+    def formula_codes(self) -> Spans:
+        """The codes of several words that are formulas: "CH2Cl2"."""
+        codes, texts = self.codes.take(self.codes.sizes > 1), self.text.texts
+        ranges = zip(*(column.tolist() for column in self.text.ranges(codes)), strict=True)
+        return codes.take(np.array([bool(formulas.names_of(texts[n][start:end])) for n, start, end in ranges], bool))
+
+    @cached_property
+    def ends_phrase(self) -> Bools:
+        return np.roll(self.text.breaks | self.function_words | self.text.is_edge, -1)
+
+    @cached_property
     def function_words(self) -> Bools:
         return self.text.words.each(english.is_function_word)
 
@@ -80,6 +102,15 @@ class Wording:
         """How common each of those words is in biomedical English, and the log-odds of each of `_habits_shown`."""
         return self._word_habits[self.text.words.numbers[places]]
 
+    def are_common(self, places: Ints) -> Bools:
+        return self.habits(places)[:, 0] > 0
+
+    def are_nouns(self, places: Ints) -> Bools:
+        """Whether each of those words often ends a phrase without standing as a verb does, or has a plural."""
+        _, ends_phrase, plural, _, verb, _ = self.habits(places).T
+        nouns: Bools = ((ends_phrase > OFTEN) & (verb < SOMETIMES)) | (plural > SOMETIMES)
+        return nouns
+
     @cached_property
     def _word_habits(self) -> Floats:
         by_stem, by_ending = self._habits.evidence(self.keys[:, _HABIT_KEYS]).transpose(1, 0, 2)
@@ -102,7 +133,7 @@ def _habits_shown(wording: Wording) -> Bools:
     text = wording.text
     plural = np.array([w[-1] == "s" != stem[-1:] for w, stem in zip(text.words.distinct, text.stems, strict=True)])
     shown = [
-        np.roll(text.breaks | wording.function_words | text.is_edge, -1),
+        wording.ends_phrase,
         plural[text.words.numbers],
         np.roll(text.words.each(lambda word: word.lower() in english.ARTICLES), 1),
         np.roll(text.words.each(english.comes_before_verb), 1),

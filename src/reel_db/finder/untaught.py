@@ -1,0 +1,80 @@
+"""What counts as a mention where no corpus of the ontology's kind has shown it."""
+
+import numpy as np
+
+from reel_db.arrays import Bools, Ints, spread
+from reel_db.finder import english
+from reel_db.finder.claims import TRUSTED, Claims, LinkedClaims
+from reel_db.finder.names import Verdict
+from reel_db.finder.variants import heads
+from reel_db.finder.word_features import TaggerInput
+from reel_db.index import hierarchy, routing
+from reel_db.index.concepts import Index
+from reel_db.text.tokens import Spans
+
+# A variant is trusted if its head word heads this share of the names that have it: "ES cells", but not "cell barrier".
+MIN_HEADSHIP = 0.3
+
+
+def weighed(given: TaggerInput, claims: Claims) -> Claims:
+    """The general tagger's claims, with the ontology's word for its labels, its longer names and their variants.
+
+    Which of these one corpus leaves unmarked does not carry over to another, so the tagger may only raise them.
+    """
+    text, hits, variants, spans = given.text, given.hits, given.variants, claims.spans
+    assert variants
+    meant = given.wording.short_forms.written_out(spans)
+    verdicts = hits.spans.values_at(meant, hits.verdicts, Verdict.NONE)
+    named = (verdicts == Verdict.LABEL) | (verdicts == Verdict.SYNONYM) & (meant.sizes > 1)
+    predicate = (spans.total(text.words.each(english.COPULAS.__contains__)) == 1) & given.wording.ends_phrase[
+        spans.last
+    ]
+    headed = (spans.sizes == 1) | (variants.headship[heads(text, meant)] > MIN_HEADSHIP)
+    trusted = named | meant.among(variants.spans) & (predicate | headed) | meant.among(variants.coordinated)
+    probabilities = np.maximum(claims.probabilities, TRUSTED * trusted)
+    # An everyday word that is no noun only qualifies another: "single", "conserved". A branch asks for it.
+    qualifying = (spans.sizes == 1) & (verdicts > Verdict.NONE) & ~given.wording.are_nouns(spans.first)
+    qualifying &= text.words.at(spans.first, english.is_everyday) & (given.names.allowed is None)
+    return Claims(spans, probabilities * ~qualifying)
+
+
+def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:
+    """Whether each mention is the fewest words that name its concept, and is no mere qualifier or part of another."""
+    index, spans, variants = given.names.index, linked.claims.spans, given.variants
+    assert variants
+    concepts = index.numbers([mention.links[0].id for mention in linked.mentions])
+    meant = given.wording.short_forms.written_out(spans)
+    named, varied, coordinated = map(meant.among, (given.hits.mentions, variants.spans, variants.coordinated))
+    # The linker takes any span for a mention, and so reads "ureteric" as a cell of the ureter.
+    kept = named | varied | coordinated | meant.among(given.hits.abbreviated) | variants.have_head(meant, concepts)
+    kept &= ~(given.names.qualifiers[concepts] & given.wording.are_common(spans.last))
+    kept |= linked.claims.probabilities == 1
+
+    outer, inner = _nested(spans)
+    head = heads(given.text, spans)[outer]
+    holds_head = (spans.first[inner] <= head) & (head <= spans.last[inner])
+    more_general = _are_above(index, concepts[inner], concepts[outer])
+    # A name yields to a longer span that is none only if that means a kind of it, or says another name in other words.
+    padded = (concepts[inner] == concepts[outer]) | holds_head & ~more_general & ~varied[outer]
+    kept[outer[padded & (named | varied)[inner] & ~named[outer] & ~coordinated[outer]]] = False
+    # "Sensory neuron" says all that its "neuron" does. But phenotyping lists a general sign beside the special one,
+    # as "colitis" beside "ulcerative colitis". And "palmar and plantar pits" has two things to say.
+    implied = ~more_general if "phenotype" in map(routing.kind_of, index.info.types) else holds_head
+    conjunct = coordinated[outer] & (spans.sizes[inner] > 1)
+    kept[inner[kept[outer] & (implied | ~(named | varied)[inner]) & ~conjunct]] = False
+    return kept
+
+
+def _are_above(index: Index, concepts: Ints, others: Ints) -> Bools:
+    """Whether each concept is an ancestor of the other."""
+    rows, ancestors = hierarchy.ancestry(index, others, 1.0).nonzero()
+    above: Bools = (np.bincount(rows, ancestors == concepts[rows], len(others)) > 0) & (concepts != others)
+    return above
+
+
+def _nested(spans: Spans) -> tuple[Ints, Ints]:
+    """Every two rows of which the second's span lies within the first's. The spans are distinct and in order."""
+    starts = np.searchsorted(spans.first, spans.first)
+    outer, inner = spread(starts, np.searchsorted(spans.first, spans.last, "right") - starts)
+    within = (spans.last[inner] <= spans.last[outer]) & (inner != outer)
+    return outer[within], inner[within]
