@@ -80,6 +80,7 @@ class Mention:
     about: list[Link] = field(default_factory=list)  # the concepts that its own words deny, doubt or give to a relative
     key: str = ""  # what tells it from an equal mention that has no offsets and no id, such as the rest of its row
     corrected: bool = False  # `links` is a stored correction of its text; `curated` is then true too
+    incomplete: bool = field(default=False, compare=False)  # it lists several things, and one got no concept
     occurrence: int = field(default=0, compare=False)  # its number among equal stored mentions that have no offsets
     attempted: bool = field(default=False, compare=False)  # an ontology served its type, so no link is an answer too
     ontologies: tuple[str, ...] = ()  # only these may link it, as for a table's column; empty for all in use

@@ -7,7 +7,7 @@ import msgspec
 from reel_db.data import Document, Evidence, Mention
 
 # What a run sets on a mention that it was given.
-_RESULTS = ("links", "candidates", "curated", "corrected", "status", "about", "occurrence", "attempted")
+_RESULTS = ("links", "candidates", "curated", "corrected", "status", "about", "incomplete", "occurrence", "attempted")
 _Linked = list[tuple[str | None, list[Mention], list[Evidence] | None]]
 
 
