@@ -11,6 +11,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -27,7 +28,7 @@ NOT_TEXT = "This is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8.
 MAX_EXPANSION = 200  # times its size
 FREE_EXPANSION = 64 * 2**20  # bytes
 BLOCK = 2**16  # bytes that are read and decoded at a time
-_TRIAL = 2**20  # bytes of a compressed file that are expanded before any is parsed, so that a refusal is quick
+_TRIAL = 2**23  # bytes of a compressed file that are expanded before any is parsed, so that a refusal is quick
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what editors and Excel save
 _WIDE = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
@@ -71,8 +72,8 @@ def read_bytes(path: Path, limit: int | None = None) -> Iterator[io.BufferedRead
 def _checked(file: BinaryIO, path: Path, limit: int | None) -> Iterator[bytes]:
     if file.seekable():
         start = file.tell()
-        for _ in _expanded(file, path, limit):
-            if file.tell() > _TRIAL:
+        for given in accumulate(map(len, _expanded(file, path, limit))):
+            if (taken := file.tell() - start) > _TRIAL or taken == given:  # or it is not compressed
                 break
         file.seek(start)
     yield from _expanded(file, path, limit)

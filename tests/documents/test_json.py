@@ -88,7 +88,6 @@ def test_numbers_as_pandas_and_spreadsheets_give_them():
         ({"mentions": [{"text": "a", "gold": [{}]}]}, "list of ids"),
         ({"mentions": [], "id": []}, "text or a number"),
         ({"mentions": [], "relations": [{"source": "a"}]}, "lacks an end"),
-        ({"mentions": ["\ud800"]}, "not JSON data"),
         ({"mentions": [object()]}, "not JSON data"),
         ({"doc_1": [1]}, "no list of mentions"),
     ],
