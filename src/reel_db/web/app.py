@@ -99,7 +99,7 @@ class _Health:
         if not (probe.done() and probe.result()):
             raise ServerError("Neo4j does not answer: start it, and the service will carry on.")
         abilities = {"graph": service.has_graph, "writes": service.writes, "max_upload": MAX_UPLOAD}
-        return {"status": "ok", "version": __version__} | abilities
+        return {"status": "ok", "version": __version__, **abilities}
 
 
 async def _failure(request: Request, error: Exception) -> JSONResponse:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Response
 
+from reel_db.cypher.documents import DOUBTFUL
 from reel_db.cypher.records import Decision
 from reel_db.data import Document, Mention
 from reel_db.documents.mentions import complete_offsets, place
@@ -87,9 +88,9 @@ def _decision(service: Service, given: schemas.ActionBody) -> Decision:
 
 
 def _linked(service: Service, document_id: str, mention: Mention) -> tuple[Mention, list[tuple[str, str]]]:
-    """The concepts that the linker gives a new mention. With none, its type is that of its nearest ontology."""
+    """A new mention with its type, and its concepts if the linker is sure of them: they count as the curator's."""
     document = Document([replace(mention)], text=service.db.document(document_id).text)
-    [linked] = service.db.link(document, **service.options(write=False, candidates=1)).mentions
+    [linked] = service.db.link(document, **service.options(write=False, candidates=1, min_score=DOUBTFUL)).mentions
     nearest = service.indexes([link.ontology for link in linked.links or linked.candidates or ()])
     types = {index.info.types[0] for index in nearest if index.info.types}
     typed = replace(mention, type=mention.type or (types.pop() if len(types) == 1 else None))

@@ -122,7 +122,7 @@ class DecisionBody(MentionAddress):
 class ActionBody(MentionAddress):
     action: Action = "link"
     concepts: list[KeyJson] | None = Field(
-        None, max_length=MAX_RESULTS, description="Empty to reject. Left out of `add`, the linker chooses."
+        None, max_length=MAX_RESULTS, description="Empty to reject. Left out of `add`, the linker's, if it is sure."
     )
 
     @model_validator(mode="after")
@@ -212,13 +212,13 @@ class UploadJson(BaseModel):
     id: str
     name: str
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
-    doing: str = Field("", description="The work that was started last.")
-    fraction: float = Field(0, description="How much of it is done, from 0 to 1.")
-    documents: int = Field(0, description="How many it has annotated.")
+    doing: str = Field(default="", description="The work that was started last.")
+    fraction: float = Field(default=0, description="How much of it is done, from 0 to 1.")
+    documents: int = Field(default=0, description="How many it has annotated.")
     result: str = ""
-    problems: list[str] = Field([], description="Why it failed, and the documents or rows that it passed over.")
-    unlisted: int = Field(0, description="How many more problems there were.")
-    columns: dict[str, list[str]] | None = Field(None, description="The linked columns, and their ontologies.")
+    problems: list[str] = Field(default=[], description="Why it failed, and the documents or rows that it passed over.")
+    unlisted: int = Field(default=0, description="How many more problems there were.")
+    columns: dict[str, list[str]] | None = Field(default=None, description="The linked columns, and their ontologies.")
 
 
 class ColumnsBody(Closed):

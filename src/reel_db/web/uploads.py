@@ -9,12 +9,13 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 
+from reel_db.data import Document
 from reel_db.documents import read_documents
 from reel_db.errors import ConflictError, InputError, NotFoundError, ReelError
 from reel_db.web import schemas
@@ -56,7 +57,7 @@ class Upload:
     def _run(self, work: Callable[[], str]) -> None:
         status, succeeded = self.status, False
         try:
-            status.result, succeeded = work(), True
+            status.result, status.fraction, succeeded = work(), 1, True
         except ReelError as error:
             status.problems.insert(0, self._without_folder(error))
         except Exception:
@@ -183,16 +184,28 @@ def annotate(service: Served, upload: Uploaded, asked: Annotated[schemas.Annotat
     options = service.options(**asked.model_dump())
 
     def work() -> str:
-        read = read_documents([upload.path], on_error=upload.report, raw_text=True, advance=upload.advance)
-        # The temporary path says nothing of where a document came from.
-        documents = (replace(document, origin="") for document in read)
+        status, read, fraction_read = upload.status, 0, 0.0
+
+        def advance(fraction: float) -> None:
+            nonlocal fraction_read
+            fraction_read += fraction
+
+        def documents() -> Iterator[Document]:
+            nonlocal read
+            for document in read_documents([upload.path], on_error=upload.report, raw_text=True, advance=advance):
+                read += 1
+                document.origin = ""  # the temporary path says nothing of where it came from
+                yield document
+
         mentions = relations = 0
-        for document in service.db.annotate_all(documents, upload.report, **options):
-            upload.status.documents += 1
+        for document in service.db.annotate_all(documents(), upload.report, **options):
+            status.documents += 1
+            # Reading runs ahead of annotating, by thousands of documents.
+            upload.advance(fraction_read * status.documents / read - status.fraction)
             mentions += len(document.mentions)
             relations += len(document.evidence or ())
         found = f"{counted(mentions, 'mention')} and {counted(relations, 'relation')}"
-        return f"Annotated {counted(upload.status.documents, 'document')} of {upload.path.name}, with {found}."
+        return f"Annotated {counted(status.documents, 'document')} of {upload.path.name}, with {found}."
 
     return upload.start("Annotating", work)
 

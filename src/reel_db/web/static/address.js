@@ -2,7 +2,7 @@
 
 import { logIn } from "./api.js";
 import { act, on } from "./commands.js";
-import { state, update } from "./state.js";
+import { NO_SEARCH, state, update } from "./state.js";
 
 let load = async () => {};
 
@@ -11,7 +11,9 @@ const hash = (place) => `#${new URLSearchParams(filled(place))}`;
 
 function fromAddress() {
   const fragment = location.hash.slice(1);
-  const { token, ...place } = Object.fromEntries(new URLSearchParams(/^[^=]+$/.test(fragment) ? `document=${fragment}` : fragment));
+  const { token, ...place } = Object.fromEntries(
+    new URLSearchParams(/^[^=]+$/.test(fragment) ? `document=${fragment}` : fragment),
+  );
   if (token) {
     logIn(token);
     history.replaceState(null, "", hash(place)); // so that a copied address does not give the token away
@@ -19,7 +21,7 @@ function fromAddress() {
   return place;
 }
 
-// `loader` fetches what `state.place` needs. It is called now, and whenever the place changes.
+// `loader` fetches what `state.place` needs, and is given the place before. It is called now, and at each change.
 export function follow(loader) {
   load = loader;
   const arrive = () => {
@@ -31,8 +33,9 @@ export function follow(loader) {
 }
 
 function show(place) {
-  update(state, { place, search: { query: "", answered: "", hits: [], active: 0 } });
-  return load();
+  const before = state.place;
+  update(state, { place, left: { ...state.left, [place.view ?? ""]: place }, search: NO_SEARCH });
+  return load(before);
 }
 
 // With `replace`, Back passes over the place that is left.

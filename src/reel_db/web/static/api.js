@@ -22,7 +22,8 @@ export const forThePage = (sentence) => sentence.replace(/: (?!.*: )(.*(--\w|`|\
 let loggedIn = Promise.withResolvers();
 
 export function logIn(token) {
-  if (!/^[!-~]+$/.test(token)) return update(state, { login: { problem: "A token has only plain letters and digits." } });
+  if (!/^[!-~]+$/.test(token))
+    return update(state, { login: { problem: "A token has only plain letters and digits." } });
   localStorage.token = token; // unlike a cookie, it is not sent to other ports of this host
   loggedIn.resolve();
   loggedIn = Promise.withResolvers();
@@ -86,7 +87,10 @@ export function withQuery(path, query = {}) {
 }
 
 export const get = async (path, query) => (await call(withQuery(path, query), { signal: reads.signal })).json();
-export const send = (path, body) => call(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
+export const ask = async (path, body) =>
+  (await call(path, { method: "POST", body: JSON.stringify(body), signal: reads.signal })).json(); // it changes nothing
+export const send = (path, body) =>
+  call(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
 export const post = async (path, body = {}) => (await send(path, body)).json();
 
 // A link cannot carry the token, so the file is fetched, and then handed to the browser.

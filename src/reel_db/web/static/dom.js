@@ -60,4 +60,5 @@ function element(parent, node, description) {
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const cut = (words, length) => ([...words].length > length ? [...words].slice(0, length - 1).join("") + "…" : words);
+export const cut = (words, length) =>
+  [...words].length > length ? [...words].slice(0, length - 1).join("") + "…" : words;

@@ -1,5 +1,5 @@
 // Starts the page, and hands the address, the keys and the service's answers to the view that is open.
-// A view has a `title`, `load()` to fetch what the address names, `draw()`, and `keys`.
+// A view has a `title`, `load(before)` to fetch what the address names, `draw()`, and `keys`.
 
 import { follow } from "./address.js";
 import { get, healthy } from "./api.js";
@@ -14,18 +14,18 @@ import * as sheet from "./views/sheet.js";
 
 // Milliseconds between questions to /health.
 const HEARTBEAT = 4000;
-const HEARTBEAT_IN_OUTAGE = 500;
+const HEARTBEAT_WHILE_WAITING = 500; // for an outage to end, or for a first ontology
 
 const VIEWS = new Map(Object.entries({ "": documents, sheet, explore }));
 const KEYS = { u: () => act(undo), "?": () => $("help").showModal() };
 
 const view = () => VIEWS.get(state.place.view) ?? documents;
 
-async function load() {
+async function load(before) {
   if (!state.service && !(await healthy())) return;
   if (!state.ontologies?.length) update(state, { ontologies: await get("ontologies") });
   await flush();
-  await view().load();
+  await view().load(before);
 }
 
 // After an outage, or a first ontology, the page catches up by itself.
@@ -33,10 +33,18 @@ async function heartbeat(interrupted = false) {
   interrupted ||= !!state.outage;
   const answers = (!document.hidden || state.unsaved.length || interrupted) && (await healthy());
   if (answers && !state.login) {
-    if (interrupted || state.unsaved.length || !state.ontologies?.length) await enqueue(load);
-    else get("ontologies").then((ontologies) => update(state, { ontologies }), () => {});
+    if (interrupted || state.unsaved.length || !state.ontologies?.length) await enqueue(() => load());
+    else
+      get("ontologies").then(
+        (ontologies) => update(state, { ontologies }),
+        () => {},
+      );
   }
-  setTimeout(heartbeat, state.outage ? HEARTBEAT_IN_OUTAGE : HEARTBEAT, !!state.outage);
+  setTimeout(
+    heartbeat,
+    state.outage || state.ontologies?.length === 0 ? HEARTBEAT_WHILE_WAITING : HEARTBEAT,
+    !!state.outage,
+  );
 }
 
 function onKey(event) {
@@ -56,4 +64,4 @@ watch(() => patch($("page"), frame(VIEWS, view())));
 startSaving((step, answer) => VIEWS.forEach((each) => each.saved?.(step, answer)));
 document.addEventListener("keydown", onKey);
 follow(load);
-setTimeout(heartbeat, HEARTBEAT_IN_OUTAGE);
+setTimeout(heartbeat, HEARTBEAT_WHILE_WAITING);

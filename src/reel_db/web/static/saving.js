@@ -3,11 +3,12 @@
 
 import { go } from "./address.js";
 import { Outage, post } from "./api.js";
+import { fail } from "./commands.js";
 import { state, update } from "./state.js";
 
-const POLL = 20; // milliseconds between looks at whether a step is still under way
+const POLL = 20; // milliseconds between looks at whether an outage has been noticed
 
-let sending = false;
+let sending = null;
 let listener = () => {};
 
 // `saved` is given each step that was saved, with the service's answer.
@@ -38,31 +39,34 @@ export async function save(step) {
 
 // Sends what is unsaved. It resolves when that is done or an outage is noticed, which a request can outlast.
 export async function flush() {
-  const done = sendAll();
-  while (sending && !state.outage) await Promise.race([done, new Promise((resolve) => setTimeout(resolve, POLL))]);
+  sending ??= sendAll().finally(() => (sending = null));
+  while (sending && !state.outage) await Promise.race([sending, new Promise((resolve) => setTimeout(resolve, POLL))]);
 }
 
 async function sendAll() {
-  if (sending) return;
-  sending = true;
-  try {
-    while (state.unsaved.length && (await sent(state.unsaved[0])));
-  } finally {
-    sending = false;
-  }
+  while (state.unsaved.length && (await sent(state.unsaved[0])));
 }
 
 async function sent(step) {
   try {
     step.answer = await post(step.path, { decisions: step.decisions });
   } catch (error) {
-    if (error instanceof Outage) return false;
+    if (error instanceof Outage || error.status === 503) {
+      fail(error);
+      return false;
+    }
     keep({ unsaved: state.unsaved.slice(1), refused: [...state.refused, { ...step, reason: error.message }] });
     return true;
   }
   keep({ unsaved: state.unsaved.slice(1), notice: `${step.label}.` });
   if (!step.undoing && step.answer.undo.length) {
-    const back = { ...step, answer: undefined, undoing: true, label: `Undid: ${step.label}`, decisions: step.answer.undo };
+    const back = {
+      ...step,
+      answer: undefined,
+      undoing: true,
+      label: `Undid: ${step.label}`,
+      decisions: step.answer.undo,
+    };
     update(state, { undoable: [...state.undoable, back] });
   }
   listener(step, step.answer);

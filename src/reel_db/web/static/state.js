@@ -1,7 +1,10 @@
 // All that the page knows. Views draw from it, and change it through `update` alone.
 
+export const NO_SEARCH = { query: "", answered: "", hits: [], active: 0 };
+
 export const state = {
   place: {}, // what the address says: the view, and what is open in it
+  left: {}, // for each view, the place where it was left
   service: null, // what /health says of the service
   ontologies: null,
   login: null, // while the token is asked for: {problem}
@@ -13,7 +16,7 @@ export const state = {
   refused: [], // steps that it would not take, each with its reason
   undoable: [], // for each saved step, the step that takes it back
 
-  search: { query: "", answered: "", hits: [], active: 0 },
+  search: NO_SEARCH, // for a concept
 
   documents: {
     draft: { id: "", text: "", linking: false, taken: false }, // the text being pasted
@@ -38,7 +41,17 @@ export const state = {
     ticked: new Set(),
   },
 
-  explore: { upload: null, stored: null, asked: "", choices: null, related: null, years: null, neighbourhood: null, sentences: null },
+  explore: {
+    upload: null,
+    stored: null, // how many documents there are
+    typed: {}, // what stands in each field until it is confirmed
+    asked: "", // the question that the answers below are to
+    choices: null, // the concepts that an unknown or ambiguous name may mean
+    related: null,
+    years: null,
+    neighbourhood: null,
+    sentences: null,
+  },
 };
 
 let draw = () => {};

@@ -38,8 +38,12 @@ async function submit() {
 
 export function compose() {
   const { id, text, linking, taken } = part.draft;
-  const field = (name) => ({ value: part.draft[name], oninput: ({ target }) => draft({ [name]: target.value, taken: false }) });
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("compose").requestSubmit();
+  const field = (name) => ({
+    value: part.draft[name],
+    oninput: ({ target }) => draft({ [name]: target.value, taken: false }),
+  });
+  const onkeydown = (event) =>
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) && $("compose").requestSubmit();
   const placeholder = "Paste an abstract. Its chemicals, diseases and habitats will be found and linked.";
   const files = { multiple: true, disabled: part.upload?.state === "running" };
   return [
@@ -50,17 +54,40 @@ export function compose() {
       h("textarea#text-input", { "aria-label": "Text", rows: 9, required: true, placeholder, ...field("text") }),
       h(
         "div.row.wrap",
-        h("input#id-input", { "aria-label": "Id", placeholder: "Id, such as a PMID (optional)", autocomplete: "off", ...field("id") }),
+        h("input#id-input", {
+          "aria-label": "Id",
+          placeholder: "Id, such as a PMID (optional)",
+          autocomplete: "off",
+          ...field("id"),
+        }),
         h("button.primary", { disabled: linking }, "Find and link ", h("kbd", "Ctrl+Enter")),
       ),
-      linking && h("div.progress", { role: "status" }, h("p", `Finding and linking the mentions in ${counted(text.length, "character")}…`), h("progress")),
-      taken && h("p#taken.bad", { role: "alert" }, "Another text is already stored as ", h("a", linkTo({ document: id.trim() }), id), ". Give this one another id, or none."),
+      linking &&
+        h(
+          "div.progress",
+          { role: "status" },
+          h("p", `Finding and linking the mentions in ${counted(text.length, "character")}…`),
+          h("progress"),
+        ),
+      taken &&
+        h(
+          "p#taken.bad",
+          { role: "alert" },
+          "Another text is already stored as ",
+          h("a", linkTo({ document: id.trim() }), id),
+          ". Give this one another id, or none.",
+        ),
     ),
     state.service.writes &&
       h(
         "section.card",
         h("h2", "Or upload papers"),
-        fileButton("label.drop", [h("b", "Choose files, or drop them here"), h("span.quiet", PAPERS)], uploadPapers(part, () => loadList()), files),
+        fileButton(
+          "label.drop",
+          [h("b", "Choose files, or drop them here"), h("span.quiet", PAPERS)],
+          uploadPapers(part, () => loadList()),
+          files,
+        ),
         progress(part.upload),
       ),
   ];

@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { act, fail, focusOn, on, reveal } from "../commands.js";
 import { $, h } from "../dom.js";
-import { state, update } from "../state.js";
+import { NO_SEARCH, state, update } from "../state.js";
 
 const TYPING_PAUSE = 120; // milliseconds, so that a word being typed is searched for once
 const HITS = 8;
@@ -19,10 +19,10 @@ export const holds = (links, concept) => links.some((link) => sameConcept(link, 
 export const conceptKeys = (concepts) => concepts.map(({ id, ontology }) => ({ id, ontology }));
 export const names = (concepts) => concepts.map((concept) => concept.name).join(" + ");
 
-export function standing({ curated, links }) {
+export function standing({ curated, links, doubtful }) {
   if (curated) return links.length ? "curated" : "rejected";
   if (!links.length) return "unlinked";
-  return links.every((link) => link.score >= SURE) ? "linked" : "doubtful";
+  return (doubtful ?? links.some((link) => link.score < SURE)) ? "doubtful" : "linked";
 }
 
 export const broader = (link) =>
@@ -33,17 +33,34 @@ function card(concept, attributes = {}, badge = "") {
   return h(
     attributes.onclick ? "button.concept" : "div.concept",
     attributes,
-    h("span.row", badge && h("kbd", badge), h("b", name), broader(concept), score != null && h("span.score", score.toFixed(2))),
-    h("span.quiet", [id, ontology, ...xrefs].join(" · "), matched && ![name, id].includes(matched) && ` · as “${matched}”`),
+    h(
+      "span.row",
+      badge && h("kbd", badge),
+      h("b", name),
+      broader(concept),
+      score != null && h("span.score", score.toFixed(2)),
+    ),
+    h(
+      "span.quiet",
+      [id, ontology, ...xrefs].join(" · "),
+      matched && ![name, id].includes(matched) && ` · as “${matched}”`,
+    ),
     definition && h("span.definition", { title: definition }, definition),
   );
 }
 
 // `choose(concept, add)` takes the concept, alone or beside the present links.
 function choice(concept, choose, addable, badge) {
-  const add = { onclick: on(() => choose(concept, true)), title: "Add to the links", "aria-label": `Add ${concept.name}` };
+  const add = {
+    onclick: on(() => choose(concept, true)),
+    title: "Add to the links",
+    "aria-label": `Add ${concept.name}`,
+  };
   const onclick = on((event) => choose(concept, event.shiftKey));
-  return [card(concept, { type: "button", onclick }, badge), addable && h("button.add", { type: "button", ...add }, "+")];
+  return [
+    card(concept, { type: "button", onclick }, badge),
+    addable && h("button.add", { type: "button", ...add }, "+"),
+  ];
 }
 
 // Searching
@@ -51,7 +68,7 @@ function choice(concept, choose, addable, badge) {
 let typing;
 
 const showHits = (changes) => update(state, { search: { ...state.search, ...changes } });
-const closeSearch = () => showHits({ query: "", answered: "", hits: [], active: 0 });
+const closeSearch = () => showHits(NO_SEARCH);
 const hitsFor = (q, ontology) => (q.trim() ? get("concepts", { q, ontology, limit: HITS }) : []);
 
 async function find(query, ontology) {
@@ -90,9 +107,21 @@ export function searchBox({ placeholder, choose, ontology, addable }) {
   const box = { type: "search", role: "combobox", "aria-controls": "hits", "aria-expanded": hits.length > 0 };
   return h(
     "div.searching",
-    h("input#search", { ...box, "aria-label": "Search concepts", autocomplete: "off", placeholder, value: query, oninput, onkeydown }),
+    h("input#search", {
+      ...box,
+      "aria-label": "Search concepts",
+      autocomplete: "off",
+      placeholder,
+      value: query,
+      oninput,
+      onkeydown,
+    }),
     answered.trim() &&
-      h("ol#hits.concepts", { role: "listbox" }, hits.length ? hits.map(option) : h("li.quiet", "No concept has such a name or id.")),
+      h(
+        "ol#hits.concepts",
+        { role: "listbox" },
+        hits.length ? hits.map(option) : h("li.quiet", "No concept has such a name or id."),
+      ),
   );
 }
 
@@ -113,7 +142,11 @@ export function decider(subject, decide, candidates) {
     accept: needing(() => decide(subject().links, "Accepted")),
     reject: needing(() => decide([], "Rejected")),
     withdraw: needing(() => subject().curated && decide(null, "Withdrew the decision on")),
-    drop: (link) => decide(subject().links.filter((other) => other !== link), "Linked"),
+    drop: (link) =>
+      decide(
+        subject().links.filter((other) => other !== link),
+        "Linked",
+      ),
   };
   const nth = (n) =>
     needing(async () => {
@@ -128,23 +161,41 @@ export function decider(subject, decide, candidates) {
 
 export function decisionPanel({ subject, commands, candidates, caption, unsaved, ontology, options, footer }) {
   const { text, links, curated, status, about = [] } = subject;
-  const button = (name, command, label, key, disabled) => h(name, { onclick: on(command), disabled }, label, " ", h("kbd", key));
-  const drop = (link) => h("button.add", { onclick: on(() => commands.drop(link)), "aria-label": `Take out ${link.name}` }, "−");
-  const linked = (link) => h("div.row", card(curated ? { ...link, score: null } : link), links.length > 1 && drop(link));
+  const button = (name, command, label, key, disabled) =>
+    h(name, { onclick: on(command), disabled }, label, " ", h("kbd", key));
+  const drop = (link) =>
+    h("button.add", { onclick: on(() => commands.drop(link)), "aria-label": `Take out ${link.name}` }, "−");
+  const linked = (link) =>
+    h("div.row", card(curated ? { ...link, score: null } : link), links.length > 1 && drop(link));
   const candidate = (concept, n) =>
-    h("li", { "aria-current": holds(links, concept) }, choice(concept, commands.choose, links.length && !holds(links, concept), n < 9 && `${n + 1}`));
+    h(
+      "li",
+      { "aria-current": holds(links, concept) },
+      choice(concept, commands.choose, links.length > 0 && !holds(links, concept), n < 9 && `${n + 1}`),
+    );
   return h(
     "div#mention",
-    h("div", h("p#about.quiet", caption), h("div.row", h("h2#mention-text", text), status && h("span.tag.status", STATUSES[status]))),
+    h(
+      "div",
+      h("p#about.quiet", caption),
+      h("div.row", h("h2#mention-text", text), status && h("span.tag.status", STATUSES[status])),
+    ),
     h(
       "fieldset#deciding",
       { disabled: !state.service.writes },
       h(
         "div#current",
         { class: standing(subject) },
-        unsaved ? h("p", "A decision is not saved yet") : STANDINGS[standing(subject)] && h("p", STANDINGS[standing(subject)]),
+        unsaved
+          ? h("p", "A decision is not saved yet")
+          : STANDINGS[standing(subject)] && h("p", STANDINGS[standing(subject)]),
         links.map(linked),
-        about.length > 0 && h("div.about", h("span.quiet", ABOUT[status] ?? "It is about"), about.map((link) => card(link))),
+        about.length > 0 &&
+          h(
+            "div.about",
+            h("span.quiet", ABOUT[status] ?? "It is about"),
+            about.map((link) => card(link)),
+          ),
       ),
       h(
         "div.row.verdicts",
@@ -153,10 +204,20 @@ export function decisionPanel({ subject, commands, candidates, caption, unsaved,
         curated && button("button#withdraw", commands.withdraw, "Withdraw", "w"),
       ),
       options,
-      searchBox({ placeholder: "Correct: search by name or id (c)", choose: commands.choose, ontology, addable: links.length > 0 }),
+      searchBox({
+        placeholder: "Correct: search by name or id (c)",
+        choose: commands.choose,
+        ontology,
+        addable: links.length > 0,
+      }),
       footer,
       h("h3", "Candidates"),
-      h("ol#candidates.concepts", candidates?.length === 0 ? h("li.quiet", "No name comes close: search for the concept.") : candidates?.map(candidate)),
+      h(
+        "ol#candidates.concepts",
+        candidates?.length === 0
+          ? h("li.quiet", "No name comes close: search for the concept.")
+          : candidates?.map(candidate),
+      ),
     ),
   );
 }

@@ -41,13 +41,17 @@ export const typeWords = (resized) =>
 export function editingButtons(put) {
   const { selection } = part;
   if (!state.service.writes || !part.open.text) return null;
+  const key = h("kbd", "m");
   const old = selection && overlapped(selection);
   // Pressing a button would otherwise clear the selection before the click.
-  const button = (name, command, ...label) => h(name, { onmousedown: (event) => event.preventDefault(), onclick: on(command) }, label);
-  if (!selection) return h("button#add", { onclick: () => addMention(put) }, "Add a mention ", h("kbd", "m"));
+  const button = (name, command, ...label) =>
+    h(name, { onmousedown: (event) => event.preventDefault(), onclick: on(command) }, label);
+  if (!selection) return h("button#add", { onclick: () => addMention(put) }, "Add a mention ", key);
   return [
-    old && button("button#resize.primary", () => put(selection, old), `Resize “${cut(old.text, 20)}” `, h("kbd", "m")),
-    old ? button("button#add", () => put(selection), "Add as another") : button("button#add.primary", () => put(selection), "Add as a mention ", h("kbd", "m")),
+    old && button("button#resize.primary", () => put(selection, old), `Resize “${cut(old.text, 20)}” `, key),
+    old
+      ? button("button#add", () => put(selection), "Add as another")
+      : button("button#add.primary", () => put(selection), "Add as a mention ", key),
   ];
 }
 
@@ -56,7 +60,10 @@ export function wordsField(put) {
   const { words, resizing, active } = part.typed;
   const fits = (place) => (resizing ? overlap(place, resizing) : !overlapped(place));
   const all = placesOf(words, part.open.text);
-  const places = (resizing ? all.filter(fits) : [...all.filter(fits), ...all.filter((place) => !fits(place))]).slice(0, OFFERED);
+  const places = (resizing ? all.filter(fits) : [...all.filter(fits), ...all.filter((place) => !fits(place))]).slice(
+    0,
+    OFFERED,
+  );
   const change = (changes) => update(part, { typed: changes && { ...part.typed, ...changes } });
   const take = ({ text, start, end }) => put({ text, start, end }, resizing);
   const onkeydown = (event) => {
@@ -72,16 +79,29 @@ export function wordsField(put) {
     h(
       "li",
       { role: "option", "aria-selected": n === active },
-      h("button.concept", { onclick: on(() => take(place)) }, h("span", "…", place.before, h("mark.linked", place.text), place.after, "…")),
+      h(
+        "button.concept",
+        { onclick: on(() => take(place)) },
+        h("span", "…", place.before, h("mark.linked", place.text), place.after, "…"),
+      ),
     );
-  const label = resizing ? "Type the words that the mention should cover" : "Type the words to add, or select them in the text";
+  const label = resizing
+    ? "Type the words that the mention should cover"
+    : "Type the words to add, or select them in the text";
   const oninput = ({ target }) => change({ words: target.value, active: 0 });
   const nowhere = resizing ? "These words do not stand at that mention." : "These words are not in the text.";
   return h(
     "div#typed",
     h(
       "div.row",
-      h("input#words", { "aria-label": label, placeholder: label, autocomplete: "off", value: words, oninput, onkeydown }),
+      h("input#words", {
+        "aria-label": label,
+        placeholder: label,
+        autocomplete: "off",
+        value: words,
+        oninput,
+        onkeydown,
+      }),
       h("button", { onclick: () => change(null) }, "Cancel"),
     ),
     h("ol.concepts", { role: "listbox" }, places.length ? places.map(option) : words.trim() && h("li.quiet", nowhere)),

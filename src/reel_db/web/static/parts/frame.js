@@ -12,6 +12,7 @@ const DOCUMENT_FORMATS = {
   json: "JSON",
   csv: "CSV",
   tsv: "TSV",
+  xlsx: "Excel",
   pubtator: "PubTator",
   "bioc-xml": "BioC XML",
   "bioc-json": "BioC JSON",
@@ -49,7 +50,10 @@ function content(view) {
     h(
       "section#nothing-loaded.card",
       h("h2", "No ontology is loaded yet"),
-      h("p", "reel-db links text to an ontology's concepts, so it needs one first. On the machine that runs it, enter:"),
+      h(
+        "p",
+        "reel-db links text to an ontology's concepts, so it needs one first. On the machine that runs it, enter:",
+      ),
       h("pre", "reel-db load FILE"),
       h("p.quiet", "FILE is an OBO or OWL file, or a table of ids and names. This page then carries on by itself."),
     ),
@@ -57,7 +61,12 @@ function content(view) {
 }
 
 function header(views, open) {
-  const tab = ([name, view]) => h("a", { ...linkTo({ view: name }), "aria-current": view === open }, view.title);
+  const tab = ([name, view]) =>
+    h(
+      "a",
+      { ...linkTo((view !== open && state.left[name]) || { view: name }), "aria-current": view === open },
+      view.title,
+    );
   const chip = ({ name, concepts }) => h("span.chip", { title: counted(concepts, "concept") }, name);
   return h(
     "header",
@@ -75,24 +84,26 @@ function header(views, open) {
 function downloads() {
   const group = (title, formats, path, query) => {
     const fetched = (format) => () => {
-      $("downloads").open = false;
+      $("downloads").hidePopover();
       return download(path, { ...query, format });
     };
-    const buttons = Object.entries(formats).map(([format, name]) => h("button", { onclick: on(fetched(format)) }, name));
+    const buttons = Object.entries(formats).map(([format, name]) =>
+      h("button", { onclick: on(fetched(format)) }, name),
+    );
     return h("section", { "aria-label": title }, h("h3", title), h("div.row.wrap", buttons));
   };
   const open = state.place.document;
-  return h(
-    "details#downloads",
-    h("summary", "Download"),
+  return [
+    h("button#download", { popovertarget: "downloads" }, "Download ▾"),
     h(
-      "div.card",
+      "div#downloads.card",
+      { popover: "auto" },
       open && group("This document", DOCUMENT_FORMATS, "export", { id: open }),
       group("All documents", DOCUMENT_FORMATS, "export"),
       group("Documents with decisions", DOCUMENT_FORMATS, "export", { curated: true }),
       group("Corrections from sheets", CORRECTION_FORMATS, "corrections"),
     ),
-  );
+  ];
 }
 
 function messages() {
@@ -107,22 +118,43 @@ function messages() {
   return h(
     "div#messages",
     { role: "alert" },
-    state.outage && h("p#outage.message.warning", h("span", h("b", state.outage), " The page will carry on once it does.")),
+    state.outage &&
+      h("p#outage.message.warning", h("span", h("b", state.outage), " The page will carry on once it does.")),
     waiting && h("p#unsaved.message.warning", h("span", h("b", "Not saved yet: "), `${waiting}.`)),
-    state.error && h("p#error.message.bad", h("span", state.error), close(() => update(state, { error: "" }))),
+    state.error &&
+      h(
+        "p#error.message.bad",
+        h("span", state.error),
+        close(() => update(state, { error: "" })),
+      ),
     state.refused.map(refused),
   );
 }
 
 function help() {
-  const line = ([keys, does]) => [h("dt", keys.map((key) => [h("kbd", key), " "])), h("dd", does)];
-  return h("dialog#help", h("h2", "Keys"), h("dl", HELP.map(line)), h("form", { method: "dialog" }, h("button", "Close")));
+  const line = ([keys, does]) => [
+    h(
+      "dt",
+      keys.map((key) => [h("kbd", key), " "]),
+    ),
+    h("dd", does),
+  ];
+  return h(
+    "dialog#help",
+    h("h2", "Keys"),
+    h("dl", HELP.map(line)),
+    h("form", { method: "dialog" }, h("button", "Close")),
+  );
 }
 
 function login() {
   const onsubmit = (event) => {
     event.preventDefault();
-    logIn($("token").value.trim().replace(/.*#token=/, "")); // the whole address will do
+    logIn(
+      $("token")
+        .value.trim()
+        .replace(/.*#token=/, ""),
+    ); // the whole address will do
   };
   return h(
     "main#login.single",
@@ -133,7 +165,13 @@ function login() {
       h("p", "Open the address that reel-db printed when it started, or ask whoever runs it for the token."),
       h(
         "div.row",
-        h("input#token", { type: "password", "aria-label": "Token", placeholder: "Token", required: true, autofocus: true }),
+        h("input#token", {
+          type: "password",
+          "aria-label": "Token",
+          placeholder: "Token",
+          required: true,
+          autofocus: true,
+        }),
         h("button.primary", "Continue"),
       ),
       h("p#login-problem.bad", { role: "alert" }, state.login.problem),

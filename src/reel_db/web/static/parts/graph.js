@@ -3,7 +3,11 @@
 import { counted, cut, h } from "../dom.js";
 import { holds } from "./concepts.js";
 
-const WIDTH = 720, NODE_WIDTH = 250, NODE_HEIGHT = 36, ROW = 43, TOP = 24;
+const WIDTH = 720,
+  NODE_WIDTH = 250,
+  NODE_HEIGHT = 36,
+  ROW = 43,
+  TOP = 24;
 const MAX_NODES = 8; // on each side; more would not be read
 const LABEL_LENGTH = 32; // characters that fit in a node
 
@@ -31,7 +35,11 @@ function edge(leftY, rightY, kinds, strong) {
 
 function evidence([candidate, neighbour]) {
   const said = (row) =>
-    h("blockquote", row.sentence || "No sentence was given.", h("cite", [row.type, row.document, row.source].filter(Boolean).join(" · ")));
+    h(
+      "blockquote",
+      row.sentence || "No sentence was given.",
+      h("cite", [row.type, row.document, row.source].filter(Boolean).join(" · ")),
+    );
   const via = [...new Set(neighbour.evidence.map((row) => row.via_name || row.via).filter(Boolean))].join(", ");
   const shared = via && h("span.quiet", ` are both tied to ${via}`);
   return h("li", h("b", candidate.name), " and ", h("b", neighbour.name), shared, neighbour.evidence.map(said));
@@ -43,7 +51,8 @@ export function disambiguationGraph(explanation, mention, document) {
   const all = [...new Map(left.flatMap((c) => c.neighbours).map((n) => [nodeKey(n), n])).values()];
   const right = [...all.filter(isLink), ...all.filter((n) => !isLink(n))].slice(0, MAX_NODES);
   left.splice(MAX_NODES);
-  if (!all.length) return h("p#why.quiet", "No candidate is related to another mention's, so the graph did not weigh in.");
+  if (!all.length)
+    return h("p#why.quiet", "No candidate is related to another mention's, so the graph did not weigh in.");
 
   const rows = Math.max(left.length, right.length);
   const y = (side, n) => TOP + ROW * (n + (rows - side.length) / 2);
@@ -56,13 +65,22 @@ export function disambiguationGraph(explanation, mention, document) {
     { viewBox: `-1 0 ${WIDTH + 2} ${TOP + ROW * rows}`, role: "img", "aria-label": "Disambiguation graph" },
     h("text.caption", { y: 13 }, `Candidates for “${cut(mention.text, LABEL_LENGTH)}”`),
     h("text.caption", { x: WIDTH - NODE_WIDTH, y: 13 }, "Other mentions' candidates"),
-    joined.map(([candidate, other, n]) => edge(y(left, n), places.get(nodeKey(other)), other.kinds, holds(mention.links, candidate))),
+    joined.map(([candidate, other, n]) =>
+      edge(y(left, n), places.get(nodeKey(other)), other.kinds, holds(mention.links, candidate)),
+    ),
     left.map((c, n) => node(0, y(left, n), c, `coherence ${c.coherence.toFixed(3)}`, holds(mention.links, c))),
     right.map((other, n) => node(WIDTH - NODE_WIDTH, y(right, n), other, `for “${other.mention}”`, isLink(other))),
   );
   // Two mentions of one concept rest on the same sentences.
   const stated = new Map(joined.filter(([, n]) => n.evidence.length).map(([c, n]) => [`${c.id} ${n.id}`, [c, n]]));
-  const legend = [h("i.ontology"), "ontology", h("i.extracted"), "extracted relation", h("i.same_concept"), "same concept"];
+  const legend = [
+    h("i.ontology"),
+    "ontology",
+    h("i.extracted"),
+    "extracted relation",
+    h("i.same_concept"),
+    "same concept",
+  ];
   return h(
     "section#why.card",
     h("div.row.wrap", h("h2", "Disambiguation graph"), h("span.legend", legend)),

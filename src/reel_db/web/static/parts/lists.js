@@ -25,7 +25,7 @@ const showsDocuments = () => state.place.list === "documents";
 // The first `wanted` rows of a list, and whether more follow. `page(last, limit)` fetches those after a row.
 async function firstRows(wanted, page) {
   const rows = [];
-  for (let full = true; full && rows.length <= wanted; ) {
+  for (let full = true; full && rows.length <= wanted;) {
     const limit = Math.min(wanted + 1 - rows.length, MAX_PAGE);
     const next = await page(rows.at(-1), limit);
     rows.push(...next);
@@ -74,10 +74,19 @@ function item(place, open, n, title, side, detail) {
 
 function queueItems() {
   const { rows, documents } = part.queue;
-  const empty = documents ? "Every doubtful link is decided." : "No document is stored yet: paste a text or upload a file.";
+  const empty = documents
+    ? "Every doubtful link is decided."
+    : "No document is stored yet: paste a text or upload a file.";
   const ofRow = (row, n) => {
     const title = row.mention.text + (row.times > 1 ? ` ×${row.times}` : "");
-    return item(placeOfRow(row), row.cursor === state.place.row, n, title, row.score?.toFixed(2), names(row.mention.links) || "not linked");
+    return item(
+      placeOfRow(row),
+      row.cursor === state.place.row,
+      n,
+      title,
+      row.score?.toFixed(2),
+      names(row.mention.links) || "not linked",
+    );
   };
   return rows.length ? rows.map(ofRow) : h("li.quiet", empty);
 }
@@ -85,8 +94,17 @@ function queueItems() {
 function documentItems() {
   const { rows, query } = part.found;
   const ofDocument = ({ id, title, opening, curated, mentions }, n) =>
-    item({ list: "documents", document: id }, id === state.place.document, n, id, `${curated}/${mentions}`, title || opening || counted(mentions, "mention"));
-  return rows.length ? rows.map(ofDocument) : h("li.quiet", query ? "No stored document has that id or those words." : "No document is stored yet.");
+    item(
+      { list: "documents", document: id },
+      id === state.place.document,
+      n,
+      id,
+      `${curated}/${mentions}`,
+      title || opening || counted(mentions, "mention"),
+    );
+  return rows.length
+    ? rows.map(ofDocument)
+    : h("li.quiet", query ? "No stored document has that id or those words." : "No document is stored yet.");
 }
 
 function finder() {
@@ -102,16 +120,26 @@ function finder() {
     document.activeElement.blur();
     await go({ list: "documents", document: first.id });
   };
-  const field = { type: "search", "aria-label": "Find a document", placeholder: "Words, id, PMID or address (f)", autocomplete: "off" };
+  const field = {
+    type: "search",
+    "aria-label": "Find a document",
+    placeholder: "Words, id, PMID or address (f)",
+    autocomplete: "off",
+  };
   return h("form", { onsubmit: on(openFirst) }, h("input#find", { ...field, value: part.query, oninput }));
 }
 
 export function lists() {
   const [documents, { queue, found }] = [showsDocuments(), part];
   const shown = documents ? found : queue;
-  const tab = (list, ...label) => h("a", { ...linkTo({ ...state.place, list }), "aria-current": documents === !!list }, label);
+  const tab = (list, ...label) =>
+    h("a", { ...linkTo({ ...state.place, list }), "aria-current": documents === !!list }, label);
   return [
-    h("div.tabs", tab("", "To review ", queue && h("span#waiting.count", number(queue.total))), tab("documents", "Documents")),
+    h(
+      "div.tabs",
+      tab("", "To review ", queue && h("span#waiting.count", number(queue.total))),
+      tab("documents", "Documents"),
+    ),
     documents && finder(),
     h("ol#list", { onkeydown }, shown && (documents ? documentItems() : queueItems())),
     shown?.more && h("button#more", { onclick: on(() => loadList(PAGE)) }, "Show more"),

@@ -22,7 +22,8 @@ export function yearPlot(years, chosen, link) {
       h("title", `${year}: ${counted(papers, "paper")}`),
       h("rect", { x: x(year) + slot * 0.1, y: y(papers), width: slot * 0.8, height: y(0) - y(papers), rx: 1.5 }),
     );
-  const every = [1, 2, 5, 10, 20, 50].find((step) => step * slot >= 40) ?? 500; // years between labels, so that they do not touch
+  // The years between labels, so that they do not touch.
+  const every = [1, 2, 5, 10, 20, 50].find((step) => step * slot >= 40) ?? 500;
   const labelled = Array.from({ length: last - first + 1 }, (_, n) => first + n).filter((year) => year % every === 0);
   const level = (papers) => [
     h("line.rule", { x1: left, x2: WIDTH, y1: y(papers), y2: y(papers) }),
@@ -35,7 +36,9 @@ export function yearPlot(years, chosen, link) {
       { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": "Papers by year" },
       [0, most].map(level),
       dated.map(bar),
-      labelled.map((year) => h("text.caption", { x: x(year) + slot / 2, y: height - 3, "text-anchor": "middle" }, year)),
+      labelled.map((year) =>
+        h("text.caption", { x: x(year) + slot / 2, y: height - 3, "text-anchor": "middle" }, year),
+      ),
     ),
     undated && h("p.quiet", `And ${counted(undated.papers, "paper")} with no year.`),
   ];
@@ -62,10 +65,14 @@ export function neighbourhoodDrawing({ concept, parents, children, partners }, l
   const most = Math.max(...partners.map(({ documents }) => documents.length));
   const relation = (partner) => {
     const twins = partners.filter((other) => other.id === partner.id && other.ontology === partner.ontology);
-    const from = y(distinct.indexOf(twins.at(-1)), distinct.length) + 5 * (twins.indexOf(partner) - (twins.length - 1) / 2);
+    const from =
+      y(distinct.indexOf(twins.at(-1)), distinct.length) + 5 * (twins.indexOf(partner) - (twins.length - 1) / 2);
     const bend = (partnerWidth + centreX) / 2;
     const d = `M${partnerWidth} ${from} C${bend} ${from} ${bend} ${centreY} ${centreX} ${centreY}`;
-    return h(`path.relation.${partner.relation.toLowerCase()}`, { d, "stroke-width": 1 + (3 * partner.documents.length) / most });
+    return h(`path.relation.${partner.relation.toLowerCase()}`, {
+      d,
+      "stroke-width": 1 + (3 * partner.documents.length) / most,
+    });
   };
   const kin = (each, middle) => [
     h("path.edge.kin", { d: `M${centreX + 14} ${centreY} V${middle} H${WIDTH - kinWidth}` }),

@@ -19,7 +19,12 @@ function spansOf(mention, characters) {
 
 // The text cut at every mention's ends, each piece with the numbers of the mentions that cover it, shortest first.
 function* pieces(characters, spans) {
-  const ends = spans.flatMap((parts, number) => parts.flatMap(([start, end]) => [[start, 1, number], [end, -1, number]]));
+  const ends = spans.flatMap((parts, number) =>
+    parts.flatMap(([start, end]) => [
+      [start, 1, number],
+      [end, -1, number],
+    ]),
+  );
   ends.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
   const lengths = spans.map((parts) => parts.reduce((sum, [start, end]) => sum + end - start, 0));
   const open = new Set();
@@ -40,7 +45,10 @@ function layout(document) {
   if (!layouts.has(document)) {
     const characters = [...(document.text ?? "")];
     const spans = document.mentions.map((mention) => spansOf(mention, characters));
-    layouts.set(document, { placed: [...pieces(characters, spans)], unplaced: [...spans.keys()].filter((n) => !spans[n].length) });
+    layouts.set(document, {
+      placed: [...pieces(characters, spans)],
+      unplaced: [...spans.keys()].filter((n) => !spans[n].length),
+    });
   }
   return layouts.get(document);
 }
@@ -52,7 +60,12 @@ export function markedText(document, selected, pick) {
     if (!numbers.length) return text;
     const chosen = numbers.includes(selected);
     const mention = document.mentions[chosen ? selected : numbers[0]];
-    const classes = [standing(mention), mention.status && "has-status", numbers.length > 1 && "nested", chosen && "selected"];
+    const classes = [
+      standing(mention),
+      mention.status && "has-status",
+      numbers.length > 1 && "nested",
+      chosen && "selected",
+    ];
     const title = [STATUSES[mention.status], names(mention.links)].filter(Boolean).join(": ");
     const onclick = () => getSelection().isCollapsed && pick(numbers);
     return h("mark", { class: classes.filter(Boolean).join(" "), title, onclick }, text);
@@ -62,13 +75,23 @@ export function markedText(document, selected, pick) {
   const next = unplaced[first + UNPLACED] ?? unplaced[0];
   return [
     placed.length > 0 && h("div#text", placed.map(mark)),
-    shown.length > 0 && h("div#unplaced", shown.map((n) => mark([document.mentions[n].text || "(empty)", [n]]))),
-    unplaced.length > UNPLACED && h("button", { onclick: () => pick([next]) }, `Show others of the ${counted(unplaced.length, "mention")}`),
+    shown.length > 0 &&
+      h(
+        "div#unplaced",
+        shown.map((n) => mark([document.mentions[n].text || "(empty)", [n]])),
+      ),
+    unplaced.length > UNPLACED &&
+      h("button", { onclick: () => pick([next]) }, `Show others of the ${counted(unplaced.length, "mention")}`),
   ];
 }
 
 export const markedSentence = (sentence, spans) =>
-  [...pieces([...sentence], spans.map((span) => [span]))].map(([text, numbers]) => (numbers.length ? h("mark.linked", text) : text));
+  [
+    ...pieces(
+      [...sentence],
+      spans.map((span) => [span]),
+    ),
+  ].map(([text, numbers]) => (numbers.length ? h("mark.linked", text) : text));
 
 // The words that the reader has selected in the text, as a mention.
 export function selectedWords() {
@@ -85,11 +108,20 @@ export function selectedWords() {
 // Each place of some words in a text, whatever their case, as a mention with what stands before and after it.
 export function placesOf(words, text) {
   if (!words.trim()) return [];
-  const pattern = new RegExp(words.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"), "giu");
+  const pattern = new RegExp(
+    words
+      .trim()
+      .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+      .replace(/\s+/g, "\\s+"),
+    "giu",
+  );
   let [start, counted] = [0, 0];
   return [...text.matchAll(pattern)].map(({ 0: found, index }) => {
     [start, counted] = [start + lengthOf(text.slice(counted, index)), index];
-    const [before, after] = [text.slice(Math.max(0, index - CONTEXT), index), text.substr(index + found.length, CONTEXT)];
+    const [before, after] = [
+      text.slice(Math.max(0, index - CONTEXT), index),
+      text.substr(index + found.length, CONTEXT),
+    ];
     return { text: found, start, end: start + lengthOf(found), before, after };
   });
 }

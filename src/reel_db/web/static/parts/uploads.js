@@ -9,7 +9,8 @@ const POLL = 300; // milliseconds between questions about the work
 // `part` is the view's part of the state, whose `upload` follows the file.
 export async function upload(part, file) {
   const limit = state.service.max_upload;
-  if (file.size > limit) throw new Error(`${file.name} is larger than the limit of ${limit >> 20} MB: upload it in parts.`);
+  if (file.size > limit)
+    throw new Error(`${file.name} is larger than the limit of ${limit >> 20} MB: upload it in parts.`);
   update(part, { upload: { name: file.name, state: "running", doing: "Sending" } });
   try {
     update(part, { upload: await post(withQuery("uploads", { name: file.name }), file) });
@@ -51,7 +52,12 @@ export function fileButton(name, label, take, attributes = {}) {
     event.preventDefault();
     if (event.dataTransfer.files.length && !attributes.disabled) take([...event.dataTransfer.files]);
   };
-  return h(name, { ondrop, ondragover: (event) => event.preventDefault() }, h("input", { type: "file", onchange, ...attributes }), label);
+  return h(
+    name,
+    { ondrop, ondragover: (event) => event.preventDefault() },
+    h("input", { type: "file", onchange, ...attributes }),
+    label,
+  );
 }
 
 export function progress(upload) {
@@ -67,6 +73,10 @@ export function progress(upload) {
     { role: "status", class: upload.state },
     h("p", headline),
     upload.state === "running" && h("progress", { value: fraction || null }),
-    h("ul.bad", problems.map((problem) => h("li", forThePage(problem))), unlisted > 0 && h("li", `And ${unlisted} more.`)),
+    h(
+      "ul.bad",
+      problems.map((problem) => h("li", forThePage(problem))),
+      unlisted > 0 && h("li", `And ${unlisted} more.`),
+    ),
   );
 }

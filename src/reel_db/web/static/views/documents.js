@@ -1,9 +1,9 @@
 // Reviewing the mentions of a document, one at a time.
 
 import { go } from "../address.js";
-import { get, post } from "../api.js";
+import { ask, get } from "../api.js";
 import { act, fail, focusOn, on, reveal } from "../commands.js";
-import { counted, h } from "../dom.js";
+import { $, counted, h } from "../dom.js";
 import { compose } from "../parts/compose.js";
 import { conceptKeys, decider, decisionPanel, names } from "../parts/concepts.js";
 import { addMention, editingButtons, typeWords, wordsField } from "../parts/editing.js";
@@ -20,33 +20,38 @@ const NO_MENTION = "none"; // in the address, where leaving it out means the fir
 
 const part = state.documents;
 let explaining = Promise.resolve();
-let loaded = {}; // the place that was loaded last
 
 // The document that the address names, once it has arrived.
 const open = () => (part.open?.id === state.place.document ? part.open : null);
 const mentions = () => open()?.mentions ?? [];
 const selected = () => (state.place.mention ? mentions().findIndex((m) => mentionKey(m) === state.place.mention) : 0);
 const current = () => mentions()[selected()];
+const isNarrow = () => getComputedStyle($("documents")).flexDirection === "column";
 const keyOf = (mention, id = open().id) => JSON.stringify([id, mentionKey(mention)]);
 
 // Moving
 
-export async function load() {
-  const [before, { document, row, list }] = [loaded, state.place];
-  const stepping = open() && before.document === document && before.mention !== state.place.mention && before.row === row;
-  loaded = state.place;
-  update(part, { explanation: null, typed: null, alike: before.document === document && part.alike === "document" && "document" });
-  if (document && state.service.graph && (!open() || (state.service.writes && !stepping))) {
+export async function load(before = state.place) {
+  const { document, mention, row, list } = state.place;
+  const sameDocument = open() && before.document === document;
+  // A step to another mention asks the service for nothing but candidates.
+  const stepping = sameDocument && before.mention !== mention && before.row === row && before.list === list;
+  update(part, {
+    explanation: null,
+    typed: null,
+    alike: sameDocument && part.alike === "document" ? "document" : false,
+  });
+  if (document && state.service.graph && !stepping && (state.service.writes || !open())) {
     const fetched = get(`documents/${encodeURIComponent(document)}`, { versions: true });
     update(part, { open: await fetched.catch(missing) });
   }
   explain();
   reveal("mark.selected");
-  if (!stepping || before.list !== list) await loadList();
+  if (!stepping) await loadList();
   // A row of the queue stands for all of its mentions, so one decision settles it.
   const asked = part.queue?.rows.find(({ cursor }) => cursor === row);
-  if (asked?.times > 1 && !part.alike && current() && mentionKey(asked.mention) === mentionKey(current())) update(part, { alike: "row" });
-  if (innerWidth > 1000) reveal("#list [aria-current=true]"); // on a narrow screen the list is below the text
+  if (asked?.times > 1 && mentionKey(asked.mention) === mention) update(part, { alike: part.alike || "row" });
+  if (!stepping && !isNarrow()) reveal("#list [aria-current=true]"); // on a narrow screen the list is below the text
 }
 
 function missing(error) {
@@ -55,17 +60,21 @@ function missing(error) {
   return null;
 }
 
+// Moving on does not wait for the candidates, and those of a mention that was left meanwhile are not fetched.
 function explain() {
-  const [place, number] = [state.place, selected()];
-  if (!current()) return;
-  const bare = mentions().map(({ text, start, end, spans, type }) => ({ text, start, end, spans, type }));
-  explaining = post(`explain?mention=${number}`, { text: open().text, mentions: bare })
-    .then((explanation) => state.place === place && update(part, { explanation }))
-    .catch(fail);
+  const { place } = state;
+  const fetched = async () => {
+    if (state.place !== place || !current()) return;
+    const bare = mentions().map(({ text, start, end, spans, type }) => ({ text, start, end, spans, type }));
+    const explanation = await ask(`explain?mention=${selected()}`, { text: open().text, mentions: bare });
+    if (state.place === place) update(part, { explanation });
+  };
+  explaining = explaining.then(fetched).catch(fail);
 }
 
 const select = (mention) => go({ ...state.place, mention: mention ? mentionKey(mention) : NO_MENTION }, true);
-const step = (by) => mentions().length && select(mentions().at(selected() < 0 ? Math.min(by, 0) : (selected() + by) % mentions().length));
+const step = (by) =>
+  mentions().length && select(mentions().at(selected() < 0 ? Math.min(by, 0) : (selected() + by) % mentions().length));
 
 // A second click on nested mentions moves on to the next one out.
 const pick = (numbers) => act(() => select(mentions()[numbers[(numbers.indexOf(selected()) + 1) % numbers.length]]));
@@ -86,11 +95,21 @@ async function nextDoubt() {
 
 // The undecided mentions that have the selected one's text, whatever its case.
 const alike = () =>
-  mentions().filter((m) => m !== current() && !m.curated && m.text.toLowerCase() === current().text.toLowerCase() && !isUnsaved(keyOf(m)));
+  mentions().filter(
+    (m) =>
+      m !== current() && !m.curated && m.text.toLowerCase() === current().text.toLowerCase() && !isUnsaved(keyOf(m)),
+  );
 
 function decision(action, { id, text, start, end, spans, type, occurrence, version }, concepts) {
   const mention = { id, text, start, end, spans, type };
-  return { action, document: open().id, mention, occurrence, based_on: version, concepts: concepts && conceptKeys(concepts) };
+  return {
+    action,
+    document: open().id,
+    mention,
+    occurrence,
+    based_on: version,
+    concepts: concepts && conceptKeys(concepts),
+  };
 }
 
 async function store(label, decisions) {
@@ -102,19 +121,24 @@ async function store(label, decisions) {
 
 function decide(concepts, verb) {
   const targets = [current(), ...(part.alike && concepts ? alike() : [])];
-  const [times, to] = [targets.length > 1 ? ` ×${targets.length}` : "", verb === "Linked" ? ` to ${names(concepts)}` : ""];
+  const [times, to] = [
+    targets.length > 1 ? ` ×${targets.length}` : "",
+    verb === "Linked" ? ` to ${names(concepts)}` : "",
+  ];
   const decisions = targets.map((mention) => decision(concepts ? "link" : "withdraw", mention, concepts ?? []));
   return store(`${verb} “${current().text}”${times}${to}`, decisions);
 }
 
-// A new mention gets the concept that the linker gives its words. A resized one keeps a curator's.
+// A new mention gets the concept that the linker gives its words, if it is sure. A resized one keeps a curator's.
 async function put(words, old) {
   getSelection().removeAllRanges();
   const same = mentions().find((mention) => mentionKey(mention) === mentionKey(words));
   if (same) return select(same);
   const added = decision("add", { ...words, type: old?.type }, old?.curated ? old.links : undefined);
   const label = old ? `Resized “${old.text}” to “${words.text}”` : `Added “${words.text}”`;
-  if (await store(label, old ? [decision("remove", old, []), added] : [added])) await select(words);
+  if (!(await store(label, old ? [decision("remove", old, []), added] : [added]))) return;
+  await select(words);
+  if (!current().links.length) update(state, { notice: `${label}: now choose its concept.` });
 }
 
 async function remove() {
@@ -132,7 +156,9 @@ export function saved(step, answer) {
     else byKey.delete(mentionKey({ ...mention, occurrence }));
   });
   const last = Number.MAX_SAFE_INTEGER;
-  update(part, { open: { ...part.open, mentions: [...byKey.values()].sort((a, b) => (a.start ?? last) - (b.start ?? last)) } });
+  update(part, {
+    open: { ...part.open, mentions: [...byKey.values()].sort((a, b) => (a.start ?? last) - (b.start ?? last)) },
+  });
 }
 
 const toggleAlike = () => update(part, { alike: !part.alike && "document" });
@@ -162,7 +188,9 @@ function article() {
   const { id, pmid, journal, year } = open();
   const decided = mentions().filter((mention) => mention.curated).length;
   const legend = ["linked", "doubtful", "unlinked", "curated", "rejected"].map((name) => h(`mark.${name}`, name));
-  const pubmed = /^\d+$/.test(pmid ?? "") && h("a", { href: `https://pubmed.ncbi.nlm.nih.gov/${pmid}/`, target: "_blank" }, "PubMed");
+  const pubmed =
+    /^\d+$/.test(pmid ?? "") &&
+    h("a", { href: `https://pubmed.ncbi.nlm.nih.gov/${pmid}/`, target: "_blank" }, "PubMed");
   const counts = `${counted(mentions().length, "mention")}, ${decided} decided`;
   return h(
     "article#document.card",
@@ -181,7 +209,11 @@ function article() {
 
 function panel() {
   const [mention, { explanation }, others] = [current(), part, alike().length];
-  const caption = [`Mention ${selected() + 1} of ${mentions().length}`, mention.type, explanation?.long_form && `read as “${explanation.long_form}”`];
+  const caption = [
+    `Mention ${selected() + 1} of ${mentions().length}`,
+    mention.type,
+    explanation?.long_form && `read as “${explanation.long_form}”`,
+  ];
   const box = h("input#alike", { type: "checkbox", checked: !!part.alike, onchange: toggleAlike });
   return decisionPanel({
     subject: mention,
@@ -189,7 +221,8 @@ function panel() {
     candidates: explanation?.candidates,
     caption: caption.filter(Boolean).join(" · "),
     unsaved: isUnsaved(keyOf(mention)),
-    options: others > 0 && h("label.row", box, `Also ${counted(others, "undecided mention")} with this text `, h("kbd", "s")),
+    options:
+      others > 0 && h("label.row", box, `Also ${counted(others, "undecided mention")} with this text `, h("kbd", "s")),
     footer: h(
       "div.row",
       mention.start != null && open().text && h("button#edit.plain", { onclick: resize }, "Resize ", h("kbd", "e")),
@@ -215,6 +248,11 @@ export function draw() {
     "div#documents.columns",
     h("main", open() ? [article(), why] : (!state.place.document || !state.service.graph || state.error) && compose()),
     open() && h("aside", current() ? panel() : hint, moves()),
-    h("nav", { "aria-label": "Documents" }, h("button#new", { onclick: newText }, "New text or file ", h("kbd", "t")), state.service.graph && lists()),
+    h(
+      "nav",
+      { "aria-label": "Documents" },
+      h("button#new", { onclick: newText }, "New text or file ", h("kbd", "t")),
+      state.service.graph && lists(),
+    ),
   );
 }

@@ -3,7 +3,7 @@
 import { go, linkTo } from "../address.js";
 import { download, forThePage, get } from "../api.js";
 import { act, enqueue, fail, focusOn, on, reveal } from "../commands.js";
-import { counted, h, number } from "../dom.js";
+import { counted, cut, h, number } from "../dom.js";
 import { PAPERS, uploadPapers } from "../parts/compose.js";
 import { STATUSES, searchBox } from "../parts/concepts.js";
 import { neighbourhoodDrawing, yearPlot } from "../parts/plots.js";
@@ -33,12 +33,21 @@ const about = (concept) => ({ ...closed(), concept: concept.id, ontology: concep
 
 // Loading
 
-export async function load(again = false) {
+// Work in another view, or an outage, may have changed the answers.
+export const load = (before) => fetchAnswers(before?.view !== "explore");
+
+// With `again`, the answers are fetched even if the question is the same.
+async function fetchAnswers(again, shown = 0) {
   if (!state.service.graph) return;
-  if (!state.place.concept) return update(part, { asked: "", related: null, stored: (await get("review", { limit: 1 })).documents });
+  if (!state.place.concept)
+    return update(part, { asked: "", related: null, stored: (await get("review", { limit: 1 })).documents });
   const asked = JSON.stringify([question(), included(), state.place.relation, state.place.xref]);
   const fresh = asked !== part.asked;
-  update(part, { sentences: null, choices: null, ...(fresh && { asked: "", related: null, years: null, neighbourhood: null }) });
+  update(part, {
+    choices: null,
+    ...(!shown && { sentences: null }),
+    ...(fresh && { asked: "", related: null, years: null, neighbourhood: null }),
+  });
   if (fresh || again) {
     try {
       await loadRelated(part.related?.rows.length);
@@ -52,14 +61,16 @@ export async function load(again = false) {
     get("years", { ...question(), include: included() }).then(keep("years"), fail);
     get("neighbourhood", question()).then(keep("neighbourhood"), fail);
   }
-  await loadSentences();
-  if (!again) reveal("#sentences");
+  await loadSentences(shown);
+  if (!shown) reveal("#sentences h3");
 }
 
 const relatedQuery = () => ({ ...question(), relation: state.place.relation, xref: state.place.xref });
 
 async function loadRelated(limit = 0) {
-  update(part, { related: await get("related", { ...relatedQuery(), limit: Math.min(Math.max(limit, ROWS), MAX_ROWS) }) });
+  update(part, {
+    related: await get("related", { ...relatedQuery(), limit: Math.min(Math.max(limit, ROWS), MAX_ROWS) }),
+  });
 }
 
 function papersQuery() {
@@ -70,7 +81,17 @@ function papersQuery() {
 async function loadSentences(wanted = 0) {
   const [{ partner, of, as, rejected, papers }, limit] = [state.place, Math.min(Math.max(wanted, SENTENCES), MAX_ROWS)];
   if (papers) update(part, { sentences: await get("mentions", { ...papersQuery(), limit }) });
-  else if (partner) update(part, { sentences: await get("sentences", { ...question(), partner, partner_ontology: of, relation: as, rejected, limit }) });
+  else if (partner)
+    update(part, {
+      sentences: await get("sentences", {
+        ...question(),
+        partner,
+        partner_ontology: of,
+        relation: as,
+        rejected,
+        limit,
+      }),
+    });
 }
 
 // Rejecting
@@ -79,12 +100,12 @@ const keyOf = ({ document, source, relation, target }) => JSON.stringify([docume
 
 async function judge(row, rejected) {
   const { document, source, relation, target } = row;
-  const label = `${rejected ? "Rejected" : "Restored"} “${row.source_name} ${relation.toLowerCase()} ${row.target_name}” in ${document}`;
+  const claim = `${row.source_name} ${relation.toLowerCase()} ${row.target_name}`;
+  const label = `${rejected ? "Rejected" : "Restored"} “${claim}” in ${document}`;
   const decisions = [{ document, source, relation, target, rejected }];
   if (await save({ label, path: "evidence", decisions, keys: [keyOf(row)] })) {
     const shown = part.sentences.rows.length;
-    await load(true);
-    if (shown > SENTENCES) await loadSentences(shown);
+    await fetchAnswers(true, shown);
   }
 }
 
@@ -95,37 +116,63 @@ export const saved = (step) => step.path === "evidence" && step.undoing && updat
 
 function form() {
   const ask = (changes) => act(() => go({ ...closed(), ...changes }));
-  const field = (name, label, attributes) =>
-    h(`input#${name}`, { "aria-label": label, placeholder: label, value: typed[name] ?? state.place[name] ?? "", ...attributes,
-      oninput: ({ target }) => (typed[name] = target.value),
-      onchange: ({ target }) => act(() => (delete typed[name], go({ ...closed(), [name]: target.value.trim() }))) });
+  const field = (name, label, attributes) => {
+    const type = (value) => update(part, { typed: { ...part.typed, [name]: value } });
+    const oninput = ({ target }) => type(target.value);
+    const onchange = ({ target: { value } }) => ask({ [name]: value.trim() }).then(() => type(undefined));
+    const value = part.typed[name] ?? state.place[name] ?? "";
+    return h(`input#${name}`, { "aria-label": label, placeholder: label, value, oninput, onchange, ...attributes });
+  };
   const box = (name, label, checked) =>
-    h("label.row", h(`input#${name}`, { type: "checkbox", checked, onchange: () => ask({ [name]: state.place[name] ? "" : "true" }) }), label);
+    h(
+      "label.row",
+      h(`input#${name}`, {
+        type: "checkbox",
+        checked,
+        onchange: () => ask({ [name]: state.place[name] ? "" : "true" }),
+      }),
+      label,
+    );
   const year = { type: "number", min: 1, max: 9999 };
   const files = { multiple: true, disabled: part.upload?.state === "running" };
   return h(
     "section#question.card",
     h(
       "div.row.wrap",
-      searchBox({ placeholder: "Type a disease or a chemical (c)", choose: (hit) => go({ ...about(hit), relation: "" }) }),
+      searchBox({
+        placeholder: "Type a disease or a chemical (c)",
+        choose: (hit) => go({ ...about(hit), relation: "" }),
+      }),
       field("since", "From year", year),
       field("until", "To year", year),
       field("xref", "Ids of, e.g. CAS"),
       state.service.writes && fileButton("label.button", "Add papers", addPapers, files),
     ),
-    h("div.row.wrap.quiet", box("exact", "Include subtypes", !state.place.exact), box("all", "Count papers that deny it, doubt it or give it to a relative", !!state.place.all)),
+    h(
+      "div.row.wrap.quiet",
+      box("exact", "Include subtypes", !state.place.exact),
+      box("all", "Count papers that deny it, doubt it or give it to a relative", !!state.place.all),
+    ),
     progress(part.upload),
   );
 }
 
-const typed = {}; // what stands in a field until it is confirmed
-const addPapers = uploadPapers(part, () => state.place.view === "explore" && enqueue(() => load(true)));
+const addPapers = uploadPapers(part, () => state.place.view === "explore" && enqueue(() => fetchAnswers(true)));
 
 function sentence(row) {
   const id = row.document ?? row.id;
   const rejected = !!state.place.rejected;
-  const verdict = row.relation && state.service.writes &&
-    h("button.plain", { onclick: on(() => judge(row, !rejected)), disabled: isUnsaved(keyOf(row)), class: !rejected && "bad" }, rejected ? "Restore" : "Reject");
+  const [end, name] =
+    row.source?.id === state.place.partner ? [row.target, row.target_name] : [row.source, row.source_name];
+  const subtype = end && end.id !== part.related.concept.id && name;
+  const verdict =
+    row.relation &&
+    state.service.writes &&
+    h(
+      "button.plain",
+      { onclick: on(() => judge(row, !rejected)), disabled: isUnsaved(keyOf(row)), class: !rejected && "bad" },
+      rejected ? "Restore" : "Reject",
+    );
   return h(
     "li",
     h("p.sentence", markedSentence(row.sentence ?? "", row.marks)),
@@ -133,6 +180,7 @@ function sentence(row) {
       "div.row.quiet",
       h("a", { ...linkTo({ list: "documents", document: id }), title: "Review its links" }, id),
       h("span.grow.clipped", { title: row.title }, [row.year, row.title].filter(Boolean).join(" · ")),
+      subtype && h("span.tag", { title: "The subtype that it names" }, cut(subtype, 28)),
       row.status && h("span.tag.status", STATUSES[row.status]),
       row.url && h("a", { href: row.url, target: "_blank" }, "Paper"),
       row.score != null && h("span.score", row.score.toFixed(2)),
@@ -147,33 +195,56 @@ function sentences(heading, ...tools) {
     "div#sentences",
     h("div.row.wrap", h("h3.grow", heading), tools, h("a", linkTo(closed()), "Close")),
     part.sentences && h("ol", rows.length ? rows.map(sentence) : h("li.quiet", "There is none.")),
-    more && rows.length < MAX_ROWS && h("button", { onclick: on(() => loadSentences(2 * rows.length)) }, "Show more sentences"),
+    more &&
+      rows.length < MAX_ROWS &&
+      h("button", { onclick: on(() => loadSentences(2 * rows.length)) }, "Show more sentences"),
   );
 }
 
 function evidence(name) {
   const { rejected } = state.place;
-  const other = h("a", linkTo({ ...state.place, rejected: !rejected }), rejected ? "Show those that count" : "Show rejected");
+  const other = h(
+    "a",
+    linkTo({ ...state.place, rejected: !rejected }),
+    rejected ? "Show those that count" : "Show rejected",
+  );
   return sentences(`${rejected ? "Rejected sentences" : "Sentences"} on ${name}`, other);
 }
 
 const downloads = (path, query) =>
-  Object.entries({ csv: "CSV", xlsx: "Excel" }).map(([format, name]) => h("button", { onclick: on(() => download(path, { ...query, format })) }, name));
+  Object.entries({ csv: "CSV", xlsx: "Excel" }).map(([format, name]) =>
+    h("button", { onclick: on(() => download(path, { ...query, format })) }, name),
+  );
 
-const isOpen = (row) => row.id === state.place.partner && row.ontology === state.place.of && row.relation.toLowerCase() === state.place.as;
+const isOpen = (row) =>
+  row.id === state.place.partner && row.ontology === state.place.of && row.relation.toLowerCase() === state.place.as;
 
 function partnerRows(row, n, rows) {
   const relation = row.relation.toLowerCase();
   const place = isOpen(row) ? closed() : { ...closed(), partner: row.id, of: row.ontology, as: relation };
-  const wording = row.role === "source" ? { causes: "causes it", treats: "treats it" } : { causes: "caused by it", treats: "treated by it" };
+  const wording =
+    row.role === "source"
+      ? { causes: "causes it", treats: "treats it" }
+      : { causes: "caused by it", treats: "treated by it" };
   return [
     h(
       "tr.partner",
       { "aria-selected": isOpen(row) },
       h("td", h("a.name", linkTo(about(row)), row.name), " ", h("span.quiet", [row.id, ...row.xrefs].join(" · "))),
       h("td", h(`span.tag.${relation}`, wording[relation] ?? relation)),
-      h("td.number", h("a.papers", { ...linkTo(place), "aria-expanded": isOpen(row) }, counted(row.documents.length, "paper"))),
-      h("td.wide-only", h("progress.share", { class: relation, value: row.documents.length, max: rows[0].documents.length, "aria-hidden": true })),
+      h(
+        "td.number",
+        h("a.papers", { ...linkTo(place), "aria-expanded": isOpen(row) }, counted(row.documents.length, "paper")),
+      ),
+      h(
+        "td.wide-only",
+        h("progress.share", {
+          class: relation,
+          value: row.documents.length,
+          max: rows[0].documents.length,
+          "aria-hidden": true,
+        }),
+      ),
       h("td.number.quiet", row.score.toFixed(2)),
     ),
     isOpen(row) && h("tr", h("td.opened", { colspan: 5 }, evidence(row.name))),
@@ -182,11 +253,23 @@ function partnerRows(row, n, rows) {
 
 function table() {
   const { rows, more, note } = part.related;
-  const tab = ([relation, name]) => h("a", { ...linkTo({ ...closed(), relation }), "aria-current": relation === (state.place.relation ?? "") }, name);
-  const head = h("tr", h("th", "Partner"), h("th", "Relation"), h("th.number", "Stated in"), h("th.wide-only"), h("th.number", "Score"));
+  const tab = ([relation, name]) =>
+    h("a", { ...linkTo({ ...closed(), relation }), "aria-current": relation === (state.place.relation ?? "") }, name);
+  const head = h(
+    "tr",
+    h("th", "Partner"),
+    h("th", "Relation"),
+    h("th.number", "Stated in"),
+    h("th.wide-only"),
+    h("th.number", "Score"),
+  );
   return h(
     "section#related.card",
-    h("div.row.wrap", h("div.tabs.grow", Object.entries(RELATIONS).map(tab)), rows.length > 0 && [h("span.quiet", "Download"), downloads("related", relatedQuery())]),
+    h(
+      "div.row.wrap",
+      h("div.tabs.grow", Object.entries(RELATIONS).map(tab)),
+      rows.length > 0 && [h("span.quiet", "Download"), downloads("related", relatedQuery())],
+    ),
     state.place.partner && !rows.some(isOpen) && evidence(state.place.partner),
     rows.length ? h("table", h("thead", head), h("tbody", rows.map(partnerRows))) : h("p.empty", forThePage(note)),
     more && rows.length < MAX_ROWS && h("button", { onclick: on(() => loadRelated(2 * rows.length)) }, "Show more"),
@@ -198,7 +281,16 @@ function answer() {
   const { papers } = state.place;
   const total = years?.reduce((sum, year) => sum + year.papers, 0);
   const waiting = h("progress");
-  const legend = [h("i.causes"), "causes", h("i.treats"), "treats", h("i.associated"), "associated", h("i.kin"), "is a"];
+  const legend = [
+    h("i.causes"),
+    "causes",
+    h("i.treats"),
+    "treats",
+    h("i.associated"),
+    "associated",
+    h("i.kin"),
+    "is a",
+  ];
   return [
     h(
       "div.row.wrap.heading",
@@ -208,11 +300,30 @@ function answer() {
     ),
     h(
       "div.halves",
-      h("div.stack", papers && h("section.card", sentences(`Papers that mention it${Number(papers) ? ` in ${papers}` : ""}`, downloads("mentions", papersQuery()))), table()),
       h(
         "div.stack",
-        h("section.card", h("h3", "Papers by year"), years ? yearPlot(years, papers, (year) => linkTo({ ...closed(), papers: year })) : waiting),
-        h("section.card", h("div.row.wrap", h("h3", "Neighbourhood"), h("span.legend", legend)), neighbourhood ? neighbourhoodDrawing(neighbourhood, (each) => linkTo(about(each))) : waiting),
+        papers &&
+          h(
+            "section.card",
+            sentences(
+              `Papers that mention it${Number(papers) ? ` in ${papers}` : ""}`,
+              downloads("mentions", papersQuery()),
+            ),
+          ),
+        table(),
+      ),
+      h(
+        "div.stack",
+        h(
+          "section.card",
+          h("h3", "Papers by year"),
+          years ? yearPlot(years, papers, (year) => linkTo({ ...closed(), papers: year })) : waiting,
+        ),
+        h(
+          "section.card",
+          h("div.row.wrap", h("h3", "Neighbourhood"), h("span.legend", legend)),
+          neighbourhood ? neighbourhoodDrawing(neighbourhood, (each) => linkTo(about(each))) : waiting,
+        ),
       ),
     ),
   ];
@@ -220,8 +331,11 @@ function answer() {
 
 function choices() {
   const { ambiguous, concepts } = part.choices;
-  const choice = (hit) => h("li", h("a", linkTo(about(hit)), hit.name), " ", h("span.quiet", `${hit.id} · ${hit.ontology}`));
-  const problem = ambiguous ? "can mean several concepts." : `is no concept's name or id.${concepts.length ? " These come nearest." : ""}`;
+  const choice = (hit) =>
+    h("li", h("a", linkTo(about(hit)), hit.name), " ", h("span.quiet", `${hit.id} · ${hit.ontology}`));
+  const problem = ambiguous
+    ? "can mean several concepts."
+    : `is no concept's name or id.${concepts.length ? " These come nearest." : ""}`;
   return h("section#choices.card", h("h2", `“${state.place.concept}” ${problem}`), h("ul", concepts.map(choice)));
 }
 
@@ -230,12 +344,27 @@ function welcome() {
   return h(
     "section#welcome.card",
     h("h2", "Which drugs cause a disease, which treat it, and who says so?"),
-    part.stored != null && h("p", part.stored ? `Type a concept above, to ask the ${number(part.stored)} stored documents.` : "No paper is stored yet, so add some first."),
-    state.service.writes && fileButton("label.drop", label, addPapers, { multiple: true, disabled: part.upload?.state === "running" }),
+    part.stored != null &&
+      h(
+        "p",
+        part.stored
+          ? `Type a concept above, to ask the ${number(part.stored)} stored documents.`
+          : "No paper is stored yet, so add some first.",
+      ),
+    state.service.writes &&
+      fileButton("label.drop", label, addPapers, { multiple: true, disabled: part.upload?.state === "running" }),
   );
 }
 
 export function draw() {
-  if (!state.service.graph) return h("main.single", h("p.empty", "This service works on an ontology file and stores no papers, so there is nothing to explore."));
-  return h("main#explore", form(), !state.place.concept ? welcome() : part.choices ? choices() : part.related && answer());
+  if (!state.service.graph)
+    return h(
+      "main.single",
+      h("p.empty", "This service works on an ontology file and stores no papers, so there is nothing to explore."),
+    );
+  return h(
+    "main#explore",
+    form(),
+    !state.place.concept ? welcome() : part.choices ? choices() : part.related && answer(),
+  );
 }

@@ -26,10 +26,10 @@ const ticked = () => rows().filter((value) => part.ticked.has(keyOf(value)));
 
 // Loading
 
-export async function load() {
+export async function load(before = state.place) {
   if (!state.place.upload) return;
   if (part.upload?.id !== state.place.upload || !part.sheets) await openUpload();
-  update(part, { selected: 0, ticked: new Set() });
+  if (JSON.stringify(before) !== JSON.stringify(state.place)) update(part, { selected: 0, ticked: new Set() });
   await refresh();
 }
 
@@ -39,7 +39,12 @@ async function openUpload() {
     update(part, { upload: await get(path()) });
     const sheets = await get(path("/sheets"));
     update(part, { sheets });
-    chooseSheet(Math.max(sheets.findIndex((sheet) => sheet.columns.some((column) => column.suggested)), 0));
+    chooseSheet(
+      Math.max(
+        sheets.findIndex((sheet) => sheet.columns.some((column) => column.suggested)),
+        0,
+      ),
+    );
   } catch (error) {
     if (!error.status) throw error;
     update(part, { upload: null });
@@ -92,11 +97,17 @@ async function fetchWorkbook(format) {
 // Deciding
 
 async function store(label, choices) {
-  const decisions = choices.map(([{ column, text, version }, concepts]) => ({ column, text, based_on: version, concepts: concepts && conceptKeys(concepts) }));
+  const decisions = choices.map(([{ column, text, version }, concepts]) => ({
+    column,
+    text,
+    based_on: version,
+    concepts: concepts && conceptKeys(concepts),
+  }));
   const before = current();
   const answer = await save({ label, path: path("/decisions"), decisions, keys: decisions.map(keyOf) });
   if (state.outage) return;
-  if (answer) update(part, { ticked: new Set([...part.ticked].filter((key) => !decisions.some((one) => keyOf(one) === key))) });
+  if (answer)
+    update(part, { ticked: new Set([...part.ticked].filter((key) => !decisions.some((one) => keyOf(one) === key))) });
   await refresh();
   const stayed = rows().findIndex((value) => before && keyOf(value) === keyOf(before));
   if (stayed >= 0) update(part, { selected: stayed });
@@ -107,9 +118,18 @@ const decide = (concepts, verb) =>
 
 function acceptTicked() {
   const values = ticked();
-  const shown = values.slice(0, 3).map(({ text }) => `“${text}”`).join(", ");
+  const shown = values
+    .slice(0, 3)
+    .map(({ text }) => `“${text}”`)
+    .join(", ");
   const label = `Accepted ${shown}${values.length > 3 ? ` and ${values.length - 3} more` : ""}`;
-  return values.length && store(label, values.map((value) => [value, value.links]));
+  return (
+    values.length &&
+    store(
+      label,
+      values.map((value) => [value, value.links]),
+    )
+  );
 }
 
 function tick(values, wanted) {
@@ -136,7 +156,8 @@ export const keys = {
 // Drawing
 
 function steps(now) {
-  const step = (name, n) => h("li", { "aria-current": n === now, class: n < now && "done" }, h("span.count", n + 1), " ", name);
+  const step = (name, n) =>
+    h("li", { "aria-current": n === now, class: n < now && "done" }, h("span.count", n + 1), " ", name);
   return h("ol.steps", ["Upload", "Pick columns", "Review and download"].map(step));
 }
 
@@ -146,10 +167,16 @@ function uploading() {
   return h(
     "section.card",
     h("h2", "Link a spreadsheet's columns to concepts"),
-    h("p", "You review each distinct value once, and get your workbook back with the concepts beside it. Your decisions also hold for the next sheet."),
+    h(
+      "p",
+      "You review each distinct value once, and get your workbook back with the concepts beside it. ",
+      "Your decisions also hold for the next sheet.",
+    ),
     fileButton("label.drop", label, (files) => act(() => take(files))),
     part.upload?.doing === "Sending" && progress(part.upload),
-    part.sheets && part.upload?.id && h("p", "Or go back to ", h("a", linkTo({ view: "sheet", upload: part.upload.id }), part.upload.name), "."),
+    part.sheets &&
+      part.upload?.id &&
+      h("p", "Or go back to ", h("a", linkTo({ view: "sheet", upload: part.upload.id }), part.upload.name), "."),
   );
 }
 
@@ -168,13 +195,28 @@ function picking() {
       const now = all.filter((each) => (each === ontology.name ? target.checked : used.includes(each)));
       pick(name, now.length ? now : null);
     };
-    return h("label.row", h("input", { type: "checkbox", checked: used.includes(ontology.name), onchange }), ontology.name);
+    return h(
+      "label.row",
+      h("input", { type: "checkbox", checked: used.includes(ontology.name), onchange }),
+      ontology.name,
+    );
   };
   const row = ({ name, examples, distinct }) =>
     h(
       "tr",
       { "aria-selected": columns.has(name) },
-      h("td", h("label.row", h("input", { type: "checkbox", checked: columns.has(name), onchange: ({ target }) => pick(name, target.checked && []) }), h("b", name))),
+      h(
+        "td",
+        h(
+          "label.row",
+          h("input", {
+            type: "checkbox",
+            checked: columns.has(name),
+            onchange: ({ target }) => pick(name, target.checked && []),
+          }),
+          h("b", name),
+        ),
+      ),
       h("td.quiet", examples.join(" · ")),
       h("td.number.wide-only", number(distinct)),
       h("td", columns.has(name) && state.ontologies.map(ontologyBox(name))),
@@ -188,13 +230,34 @@ function picking() {
     h(
       "div.row.wrap",
       h("h2.grow", `Which columns of ${upload.name} should be linked?`),
-      sheets.length > 1 && h("select", { "aria-label": "Sheet", value: `${chosen}`, onchange: ({ target }) => chooseSheet(+target.value) }, sheets.map(option)),
+      sheets.length > 1 &&
+        h(
+          "select",
+          { "aria-label": "Sheet", value: `${chosen}`, onchange: ({ target }) => chooseSheet(+target.value) },
+          sheets.map(option),
+        ),
     ),
-    h("table", h("thead", h("tr", h("th", "Column"), h("th", "Examples"), h("th.number.wide-only", "Distinct"), h("th", "Ontologies"))), h("tbody", sheet?.columns.map(row))),
+    h(
+      "table",
+      h(
+        "thead",
+        h("tr", h("th", "Column"), h("th", "Examples"), h("th.number.wide-only", "Distinct"), h("th", "Ontologies")),
+      ),
+      h("tbody", sheet?.columns.map(row)),
+    ),
     h(
       "div.row.wrap",
-      h("button#link.primary", { onclick: on(link), disabled: !columns.size || busy }, `Link ${counted(columns.size, "column")}`),
-      edited && h("button#load-corrections", { onclick: on(loadCorrections), disabled: busy }, "Keep the corrections made in this file"),
+      h(
+        "button#link.primary",
+        { onclick: on(link), disabled: !columns.size || busy },
+        `Link ${counted(columns.size, "column")}`,
+      ),
+      edited &&
+        h(
+          "button#load-corrections",
+          { onclick: on(loadCorrections), disabled: busy },
+          "Keep the corrections made in this file",
+        ),
       h("a", linkTo({ view: "sheet" }), "Choose another file"),
     ),
     progress(upload),
@@ -204,15 +267,20 @@ function picking() {
 function valueRow(value, n) {
   const { column, text, count, links, status, about, curated } = value;
   const box = { type: "checkbox", "aria-label": `Tick ${text}`, checked: part.ticked.has(keyOf(value)) };
-  const concept = isUnsaved(keyOf(value)) ? "not saved yet" : names(links) || (about.length ? names(about) : "no link");
-  const tone = standing(value) === "linked" && value.doubtful ? "doubtful" : standing(value);
+  const concept = isUnsaved(keyOf(value)) ? "not saved yet" : names(links) || "no link";
   return h(
     "tr",
     { "aria-selected": n === part.selected, onclick: () => act(() => select(n)) },
     h("td.tick", h("input", { ...box, tabindex: -1, onchange: ({ target }) => tick([value], target.checked) })),
     h("td", h("b", text), Object.keys(part.upload.columns).length > 1 && h("div.quiet", column)),
     h("td.number", number(count)),
-    h("td", h(`mark.${tone}`, concept), " ", status && h("span.tag.status", STATUSES[status]), links.map(broader)),
+    h(
+      "td",
+      h(`mark.${standing(value)}`, concept),
+      " ",
+      status && h("span.tag.status", [STATUSES[status], names(about)].filter(Boolean).join(": ")),
+      links.map(broader),
+    ),
     h("td.number.quiet", !curated && links.length > 0 && Math.min(...links.map((one) => one.score)).toFixed(2)),
   );
 }
@@ -220,7 +288,13 @@ function valueRow(value, n) {
 function reviewing() {
   const { upload, values } = part;
   const tab = ([show, name]) =>
-    h("a", { ...linkTo({ ...state.place, show, from: 0 }), "aria-current": show === group() }, name, " ", h("span.count", number(values.counts[show])));
+    h(
+      "a",
+      { ...linkTo({ ...state.place, show, from: 0 }), "aria-current": show === group() },
+      name,
+      " ",
+      h("span.count", number(values.counts[show])),
+    );
   const all = { type: "checkbox", "aria-label": "Tick all", checked: ticked().length === rows().length };
   const page = (from, label) => h("a", linkTo({ ...state.place, from }), label);
   const busy = upload.state === "running";
@@ -230,7 +304,12 @@ function reviewing() {
     h(
       "div.row.wrap",
       h("h2", upload.name),
-      h("span.grow.quiet", Object.keys(upload.columns).join(", "), " · ", h("a", linkTo({ ...state.place, pick: "columns" }), "change")),
+      h(
+        "span.grow.quiet",
+        Object.keys(upload.columns).join(", "),
+        " · ",
+        h("a", linkTo({ ...state.place, pick: "columns" }), "change"),
+      ),
       h("button", { onclick: on(() => fetchWorkbook("csv")), disabled: busy }, "As CSV"),
       h("button#workbook.primary", { onclick: on(() => fetchWorkbook("xlsx")), disabled: busy }, "Download workbook"),
     ),
@@ -238,18 +317,44 @@ function reviewing() {
     h(
       "div.row.wrap",
       h("div.tabs.grow", Object.entries(GROUPS).map(tab)),
-      h("button#accept-ticked.good", { onclick: on(acceptTicked), disabled: !ticked().length }, `Accept ${ticked().length} ticked `, h("kbd", "A")),
+      h(
+        "button#accept-ticked.good",
+        { onclick: on(acceptTicked), disabled: !ticked().length },
+        `Accept ${ticked().length || ""} ticked `,
+        h("kbd", "A"),
+      ),
     ),
     rows().length
-      ? h("table.pickable", h("thead", h("tr", h("th.tick", h("input#tick-all", { ...all, onchange: ({ target }) => tick(rows(), target.checked) })), head)), h("tbody", rows().map(valueRow)))
-      : h("p#reviewed.empty", group() === "doubtful" ? "Nothing is left to review: your workbook is ready to download." : "No value is in this group."),
-    h("div.row", offset() > 0 && page(Math.max(offset() - PAGE, 0), "Previous page"), offset() + PAGE < values.counts[group()] && page(offset() + PAGE, "Next page")),
+      ? h(
+          "table.pickable",
+          h(
+            "thead",
+            h(
+              "tr",
+              h("th.tick", h("input#tick-all", { ...all, onchange: ({ target }) => tick(rows(), target.checked) })),
+              head,
+            ),
+          ),
+          h("tbody", rows().map(valueRow)),
+        )
+      : h(
+          "p#reviewed.empty",
+          group() === "doubtful"
+            ? "Nothing is left to review: your workbook is ready to download."
+            : "No value is in this group.",
+        ),
+    h(
+      "div.row",
+      offset() > 0 && page(Math.max(offset() - PAGE, 0), "Previous page"),
+      offset() + PAGE < values.counts[group()] && page(offset() + PAGE, "Next page"),
+    ),
   );
 }
 
 export function draw() {
   if (!state.place.upload) return h("main.single", steps(0), uploading());
-  if (!part.sheets) return h("main.single", steps(1), !state.outage && h("div.progress", h("p", "Reading the file…"), h("progress")));
+  if (!part.sheets)
+    return h("main.single", steps(1), !state.outage && h("div.progress", h("p", "Reading the file…"), h("progress")));
   if (!part.values || state.place.pick) return h("main.single", steps(1), picking());
   const value = current();
   const panel = () =>
