@@ -4,7 +4,7 @@ import openpyxl
 
 PAPERS = {
     "101": (2001, "Paracetamol and the liver", "Paracetamol caused liver failure in two patients."),
-    "102": (2003, "An overdose", "Acetaminophen-induced hepatic failure followed the overdose."),
+    "102": (2003, "An overdose", "Acetaminophen caused hepatic failure in one woman."),
     "103": (2003, "Coffee", "Caffeine caused liver disease in rats."),
     "104": (2010, "A trial", "Diazepam was effective in the treatment of status epilepticus."),
     "105": (2011, "Safety", "There was no liver failure."),

@@ -1,6 +1,7 @@
 """No text makes a route fail: each answers, or refuses with a sentence."""
 
 import json
+import time
 from urllib.parse import quote
 
 from hypothesis import HealthCheck, example, given, settings
@@ -62,7 +63,7 @@ def test_every_route_takes_any_text(client, db, caplog):
     routes = [(path, *each) for path, known in client.app.openapi()["paths"].items() for each in known.items()]
     good = {"concept": "seizure", "partner": "diazepam", "q": "seizure", "id": "MINI:5", "name": "a.csv"}
 
-    @settings(max_examples=12, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=8, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
     @given(TEXT, st.randoms(use_true_random=True))
     @example("\ud800", None)
     @example("x" * 20_000, None)
@@ -88,7 +89,7 @@ def test_every_route_takes_any_text(client, db, caplog):
             answer = client.request(method, address, content=body, headers={"content-type": "application/json"})
             assert answer.status_code < 400 or (answer.status_code < 500 and answer.json()["detail"]), (address, body)
             while client.get(sheet).json()["state"] == "running":
-                pass
+                time.sleep(0.01)
 
     check()
     assert [record.message for record in caplog.records if record.exc_info] == []

@@ -76,7 +76,7 @@ def test_the_manual_names_every_route_and_its_examples_run(db, host, tmp_path):
     app = create_app(Service(db, {}), "secret")
     assert [path for path in app.openapi()["paths"] if f" {path}`" not in MANUAL and f" {path}?" not in MANUAL] == []
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    script = "".join(block for block in re.findall(r"```sh\n(.*?)```", MANUAL, re.S) if block.startswith("curl"))
+    script = "".join(block for block in re.findall(r"```sh\n(.*?)```", MANUAL, re.S) if block.startswith("api"))
     script = script.replace("localhost:8000", host(app)).replace("curl ", "curl --fail-with-body ")
     environment = os.environ | {"no_proxy": "127.0.0.1", "TOKEN": "secret"}
     done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)

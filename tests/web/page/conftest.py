@@ -1,5 +1,5 @@
 import shutil
-from contextlib import ExitStack, closing
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -15,19 +15,13 @@ expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="package")
-def playwright():
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="package")
-def browser(playwright):
+def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
         pytest.skip("put chromium on the PATH")
     # No name resolves, so nothing can leave the machine.
     rules = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    with closing(playwright.chromium.launch(executable_path=chromium, args=[rules])) as launched:
-        yield launched
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[rules])
 
 
 @pytest.fixture(scope="package")
@@ -37,10 +31,9 @@ def relay(neo4j_address):
 
 
 @pytest.fixture(scope="package")
-def url(neo4j_address, relay, tmp_path_factory):
+def url(neo4j_address, relay):
     """The shared service. It knows Neo4j only as someone else's server, through NEO4J_URI and the relay."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("REEL_DB_HOME", str(tmp_path_factory.mktemp("elsewhere")))
         patch.setenv("NEO4J_URI", f"bolt://127.0.0.1:{relay.port}")
         patch.setenv("NEO4J_PASSWORD", neo4j_address.password)
         connected = reel_db.connect()
@@ -63,8 +56,7 @@ def new_tab(browser, url):
         return Tab(page, url)
 
     faults, allowed = [], ("http://127.0.0.1:", "data:", "blob:")
-    with ExitStack() as stack:
-        context = stack.enter_context(browser.new_context())
+    with browser.new_context() as context:
         yield opened
     assert faults == []
 

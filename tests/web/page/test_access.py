@@ -1,13 +1,13 @@
 """Getting in: the token, a proxy, other sites' pages, OpenRefine's frames, and another browser."""
 
 import shutil
-from contextlib import closing
 
 import pytest
 from starlette.responses import HTMLResponse
 from support import MINI, write_obo
 from web.loopback import reverse_proxy
-from web.page.tabs import TOKEN, Tab, decided
+from web.page import firefox
+from web.page.tabs import TOKEN, decided
 from web.samples import medline
 
 import reel_db
@@ -109,22 +109,18 @@ def test_previews_are_styled_in_openrefines_sandbox_whatever_the_id(host, browse
             assert heading.evaluate("(node) => getComputedStyle(node).fontSize") == "17px"
 
 
-def test_firefox_can_upload_decide_and_explore(db, url, playwright):
-    if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
+def test_firefox_can_upload_decide_and_explore(db, url, tmp_path):
+    if not (program := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("put firefox on the PATH")
-    offline = {"network.dns.disabled": True}
-    with closing(
-        playwright.firefox.launch(channel="moz-firefox", executable_path=firefox, firefox_user_prefs=offline)
-    ) as browser:
-        # Playwright would emulate these, which a stock Firefox cannot.
-        unchanged = dict.fromkeys(("color_scheme", "contrast", "forced_colors", "reduced_motion"), "null")
-        tab, faults = Tab(browser.new_page(**unchanged), url), []
-        tab.page.on("pageerror", faults.append)
-        tab.visit().upload("pubmed.txt", medline())
-        tab(".progress.done").to_be_visible()
-        tab.visit("document=104").press("a", "j", "c", *"convulsion", "Enter")
-        assert decided(db, "104") == [["MINI:5"], ["MINI:22"]]
-        tab.visit("view=explore&concept=seizure")
-        tab(".partner .name").to_have_text(["diazepam"])
-        tab("#neighbourhood .centre").to_be_visible()
-        assert faults == []
+    (tmp_path / "pubmed.txt").write_bytes(medline())
+    with firefox.launched(program, tmp_path / "profile") as browser:
+        browser.visit(f"{url}/#token={TOKEN}")
+        browser.choose_file(".drop input", tmp_path / "pubmed.txt")
+        assert "5 documents" in browser.text(".progress.done")
+        browser.visit(f"{url}/#document=104")
+        assert browser.text("#mention-text") == "Diazepam"
+        browser.press(f"ajcconvulsion{firefox.ENTER}")
+        firefox.eventually(lambda: decided(db, "104") == [["MINI:5"], ["MINI:22"]])
+        browser.visit(f"{url}/#view=explore&concept=seizure")
+        browser.click(".partner .papers")
+        assert (browser.text("#sentences mark"), browser.text(".centre text")) == ("Diazepam", "seizure")

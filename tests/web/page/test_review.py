@@ -31,10 +31,10 @@ def test_a_pasted_text_is_corrected_and_downloaded(db, tab):
     tab("#current.curated").to_contain_text("status epilepticus")
     assert decided(db, "case-1") == [None, ["MINI:23"], None]
 
-    tab.click("#downloads summary")
+    tab.click("#download")
     exported = json.loads(tab.download("[aria-label='Documents with decisions'] :text-is('JSON Lines')").read_bytes())
     assert [m["text"] for m in exported["mentions"] if m.get("curated")] == ["convulsion"]
-    tab.click("#downloads summary")
+    tab.click("#download")
     assert "case-1.ann" in zipfile.ZipFile(tab.download("[aria-label='This document'] :text-is('brat')")).namelist()
 
     tab.press("t")
@@ -76,7 +76,8 @@ def test_two_people_do_not_overwrite_each_other(db, tab, new_tab):
     assert decided(db, "d") == [[], None]
 
 
-def test_an_outage_is_told_and_loses_no_decision(db, tab, new_tab, relay):
+def test_an_outage_is_told_and_loses_no_decision(db, tab, relay, monkeypatch, tmp_path):
+    monkeypatch.setenv("REEL_DB_HOME", str(tmp_path))  # or the service would find its way round the relay
     db.link({"id": "d", "mentions": ["diazepan", "caffeine"]})
     db.link({"id": "e", "mentions": ["qqqq"]})
     tab.visit("document=d")

@@ -21,7 +21,7 @@ def test_a_workbook_is_reviewed_and_its_decisions_hold_next_month(db, tab, tmp_p
     tab("#mention-text").to_have_text("wobbles")
     tab.press("r", "u", "c", *"convulsion", "Enter")
     tab.click("#values .tabs :text('Sure')")
-    tab("#values .status").to_have_text("Negated")
+    tab("#values .status").to_have_text("Negated: seizure")
     tab.click("#tick-all")
     tab.click("#accept-ticked")
     tab("#values .tabs .count").to_have_text(["0", "0", "5", "5"])
