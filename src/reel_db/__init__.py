@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from reel_db.sheets.corrections import Correction
     from reel_db.sheets.linked import Choice, LinkedSheet
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Choice",
     "Concept",

@@ -162,7 +162,7 @@ class Job:
     def _store(self, documents: list[Document], settings: RunSettings) -> Refusals:
         # Imported here, since these load the driver, which files do without.
         from reel_db.cypher.corrections import apply_corrections
-        from reel_db.cypher.evidence import EvidenceWriter
+        from reel_db.cypher.evidence import EvidenceWriter, leave_out_rejected
         from reel_db.cypher.rewriting import Writing
         from reel_db.cypher.writing import apply_decisions, store_documents
 
@@ -182,6 +182,7 @@ class Job:
         apply_decisions(connection, documents, how)
         if decided := [d for d in documents if d.evidence is not None and any(m.curated for m in d.mentions)]:
             self._extractor.extract(decided, Text([document.text for document in decided]))
+        leave_out_rejected(connection.run, documents)
         return []
 
 
