@@ -1,8 +1,9 @@
-"""Times Gilda or scispaCy. It imports nothing of reel-db, so that a peer can run in an environment of its own.
+"""Times a peer. It imports nothing of reel-db, so that the peer can run in an environment of its own.
 
-    python peer.py gilda|scispacy NAMES.json DOCUMENTS.json INDEX-FOLDER PASSES
+    python peer.py PEER NAMES.json DOCUMENTS.json INDEX-FOLDER PASSES
 
-NAMES.json maps each id to its names, the label first. It prints each pass's seconds, and every mention's best id.
+NAMES.json maps each id to its names, the label first. It prints each pass's seconds, and what the peer gave: every
+mention's best id or, for a peer that finds the mentions itself, each one's start, end and id.
 """
 
 import json
@@ -13,24 +14,48 @@ from pathlib import Path
 from typing import Any
 
 Names = dict[str, list[str]]
-Linker = Callable[[str, list[str]], list[str | None]]  # a document's text and mentions, to each mention's best id
+Linker = Callable[[str, list[str]], list[Any]]  # from a document's text and mentions
 
 SCISPACY_NEIGHBOURS = 30  # its EntityLinker's default
 
 
-def gilda(names: Names, _: Path) -> Linker:
+def _grounder(names: Names) -> Any:
     from gilda import Grounder, Term
     from gilda.process import normalize
 
-    def terms(identifier: str, own: list[str]) -> list[Any]:
-        statuses = ["name"] + ["synonym"] * (len(own) - 1)
+    def terms(identifier: str, spellings: list[str]) -> list[Any]:
+        statuses = ["name"] + ["synonym"] * (len(spellings) - 1)
         return [
-            Term(normalize(name), name, "vocabulary", identifier, own[0], status, "benchmark")
-            for name, status in zip(own, statuses, strict=True)
+            Term(normalize(name), name, "vocabulary", identifier, spellings[0], status, "benchmark")
+            for name, status in zip(spellings, statuses, strict=True)
         ]
 
-    grounder = Grounder([term for identifier, own in names.items() for term in terms(identifier, own)])
+    grounder = Grounder([term for identifier, spellings in names.items() for term in terms(identifier, spellings)])
+    grounder.gilda_disambiguators, grounder.adeft_disambiguators = {}, {}  # its context models, which it would download
+    return grounder
+
+
+def gilda(names: Names, _: Path) -> Linker:
+    grounder = _grounder(names)
     return lambda _, mentions: [found[0].term.id if found else None for found in map(grounder.ground, mentions)]
+
+
+def gilda_raw(names: Names, _: Path) -> Linker:
+    from gilda.ner import annotate
+
+    grounder = _grounder(names)
+    return lambda text, _: [(a.start, a.end, a.matches[0].term.id) for a in annotate(text, grounder=grounder)]
+
+
+def fasthpocr(_: Names, folder: Path) -> Linker:
+    """It reads HPO's own file, which the caller has put in the folder."""
+    from FastHPOCR.HPOAnnotator import HPOAnnotator
+    from FastHPOCR.IndexHPO import IndexHPO
+
+    if not (folder / "hp.index").exists():
+        IndexHPO(str(folder / "hp.obo"), str(folder)).index()
+    annotator = HPOAnnotator(str(folder / "hp.index"))
+    return lambda text, _: [(a.getStartOffset(), a.getEndOffset(), a.getHPOUri()) for a in annotator.annotate(text)]
 
 
 def scispacy(names: Names, folder: Path) -> Linker:
@@ -38,7 +63,10 @@ def scispacy(names: Names, folder: Path) -> Linker:
     from scispacy import abbreviation, candidate_generation, linking_utils
 
     folder.mkdir(parents=True, exist_ok=True)
-    entries = ({"concept_id": key, "canonical_name": own[0], "aliases": own[1:]} for key, own in names.items())
+    entries = (
+        {"concept_id": key, "canonical_name": spellings[0], "aliases": spellings[1:]}
+        for key, spellings in names.items()
+    )
     (folder / "names.jsonl").write_text("\n".join(map(json.dumps, entries)))
     knowledge = linking_utils.KnowledgeBase(folder / "names.jsonl")
     paths = candidate_generation.LinkerPaths.from_directory(folder)
@@ -59,11 +87,12 @@ def scispacy(names: Names, folder: Path) -> Linker:
 
 def main() -> None:
     peer, names, documents, folder, passes = sys.argv[1:]
-    link = {"gilda": gilda, "scispacy": scispacy}[peer](json.loads(Path(names).read_bytes()), Path(folder))
+    peers = {function.__name__: function for function in (gilda, gilda_raw, fasthpocr, scispacy)}
+    link = peers[peer](json.loads(Path(names).read_bytes()), Path(folder))
     corpus = json.loads(Path(documents).read_bytes())
     link("A first call.", ["first call"])
     seconds = []
-    for _ in range(int(passes)):  # neither peer remembers a mention, so a later pass costs what the first did
+    for _ in range(int(passes)):  # no peer remembers a mention, so a later pass costs what the first did
         began = time.perf_counter()
         links = [link(text, mentions) for text, mentions in corpus]
         seconds.append(time.perf_counter() - began)
