@@ -1,14 +1,17 @@
 """Linking a workbook, and loading its corrections: whole commands, at three sizes.
 
-    REEL_DB_DATA=... python -m benchmarks.sheets [--rows 1 2000 100000]
+    REEL_DB_DATA=... python -m benchmarks.sheets [--rows 1 2000 100000] [--doubts]
 
 Each workbook has a title and ten columns, with dates, numbers and a formula. Its diagnoses and drugs are drawn from the
 mentions of BC5CDR's development set, at their frequencies there. One cell in twenty gets a typo, so that new values
 keep coming as the sheet grows.
+
+--doubts measures instead how many wrong answers are marked as doubtful.
 """
 
 import argparse
 import random
+from collections import Counter
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
@@ -18,7 +21,9 @@ import openpyxl
 import reel_db
 from benchmarks import datasets
 from benchmarks.harness import command, print_table, scratch
+from reel_db import Document, Mention
 from reel_db.documents.table_files import write_rows
+from reel_db.documents.table_links import is_doubtful
 
 SETS = {"diagnosis": "cdr-disease", "drug": "cdr-chemical"}
 TYPO_RATE = 0.05
@@ -26,7 +31,7 @@ CORRECTIONS = 1_000
 
 
 def write_workbook(path: Path, rows: int) -> list[str]:
-    """Returns the distinct diagnoses."""
+    """Returns each row's diagnosis."""
     chance = random.Random(0)
     texts = [[m.text for d in datasets.documents(name, "dev") for m in d.mentions] for name in SETS.values()]
 
@@ -51,20 +56,24 @@ def write_workbook(path: Path, rows: int) -> list[str]:
         ]
         sheet.append([*person, diagnosis, drug, line % 500, f"=H{line}*2", f"Visit {chance.randrange(10**6)}"])
     workbook.save(path)
-    return list(dict.fromkeys(diagnoses))
+    return diagnoses
 
 
 def measure(folder: Path, rows: int, medic: str, chemicals: str) -> Iterator[tuple[object, ...]]:
     source, linked, corrections = (folder / name for name in ("visits.xlsx", "linked.xlsx", "corrections.csv"))
-    diagnoses = write_workbook(source, rows)
+    cells = write_workbook(source, rows)
+    plain = folder / "visits.csv"
+    write_rows(plain, ("patient", "diagnosis"), enumerate(cells))
+    diagnoses = list(dict.fromkeys(cells))
     one = ("--column", f"diagnosis={medic}")
     both = (*one, "--column", f"drug={chemicals}")
     write_rows(corrections, ("mention", "link_id"), ((text, "Seizures") for text in diagnoses[:CORRECTIONS]))
     jobs = {
         "`link`, one column": ("link", source, *one, "-o", linked),
         "`link`, two columns": ("link", source, *both, "-o", linked),
-        "`link` of that output": ("link", linked, "-o", folder / "again.xlsx"),
-        "`corrections load` of that output": ("corrections", "load", linked),
+        "`link`, one column, from CSV to CSV": ("link", plain, *one, "-o", folder / "linked.csv"),
+        "`link` of the workbook with two linked columns": ("link", linked, "-o", folder / "again.xlsx"),
+        "`corrections load` of that workbook": ("corrections", "load", linked),
         f"`corrections load` of a table of up to {CORRECTIONS:,}": ("corrections", "load", corrections),
     }
     for job, arguments in jobs.items():
@@ -72,16 +81,44 @@ def measure(folder: Path, rows: int, medic: str, chemicals: str) -> Iterator[tup
         yield f"{rows:,}", f"{len(diagnoses):,}", job, f"{cost.seconds:.1f}", f"{cost.megabytes:.0f}"
 
 
+def doubts(name: str) -> tuple[object, ...]:
+    """Each distinct mention of a development set, linked alone as a cell is."""
+    gold = {m.text: m.gold for document in datasets.documents(name, "dev") for m in document.mentions if m.gold}
+    with reel_db.connect(ontology_file=datasets.vocabulary(name)) as db:
+        [index] = db.indexes()
+        cells = [d.mentions[0] for d in db.link_all([Document([Mention(text)]) for text in gold])]
+    known = index.resolve(identifier for ids in gold.values() for identifier in ids)
+    right = {text: {index.ids[n] for each in ids for n in known.get(each, ())} for text, ids in gold.items()}
+    counts = Counter((is_doubtful(m), {link.id for link in m.links} == right[m.text]) for m in cells)
+    shares = (
+        (counts[True, True] + counts[True, False]) / len(cells),
+        counts[True, False] / (counts[True, False] + counts[False, False]),
+        counts[False, True] / (counts[False, True] + counts[False, False]),
+    )
+    return name, f"{len(cells):,}", *(f"{share:.0%}" for share in shares)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", type=int, nargs="+", default=[1, 2_000, 100_000])
-    sizes = parser.parse_args().rows
+    parser.add_argument("--doubts", action="store_true")
+    arguments = parser.parse_args()
+    if arguments.doubts:
+        header = (
+            "Set",
+            "Distinct values",
+            "Marked",
+            "Wrong answers that are marked",
+            "Unmarked answers that are right",
+        )
+        print_table(header, map(doubts, (*SETS.values(), "ncbi")))
+        return
     with scratch() as folder, reel_db.connect() as db:
         for name in SETS.values():
             db.load(datasets.vocabulary(name), name=name)
 
         def results() -> Iterator[tuple[object, ...]]:
-            for rows in sizes:
+            for rows in arguments.rows:
                 yield from measure(folder, rows, *SETS.values())
                 db.remove_corrections([correction.text for correction in db.corrections()])
 

@@ -208,14 +208,17 @@ def test_of_two_answers_at_once_one_is_stale(db, table):
     assert sorted(isinstance(run.exception(), StaleValues) for run in runs) == [False, True]
 
 
-def test_replace_asks_before_it_deletes_decisions(db, command, table):
+@pytest.mark.parametrize("agreeing", ["--yes", "at the prompt"])
+def test_replace_asks_before_it_deletes_decisions(db, command, table, monkeypatch, agreeing):
     command("link", table("doc,mention\nP1,Valium\n"))
     db.curate("P1", db.document("P1").mentions[0], [("mini", "MINI:6")])
     other = table("doc,mention\nP1,GABA\n", "other.csv")
     with pytest.raises(reel_db.ConflictError, match=r"deletes 1 decision.*--yes"):
         command("link", other, "--replace")
     assert first_links(db.document("P1")) == ["MINI:6"]
-    command("link", other, "--replace", "--yes")
+    monkeypatch.setattr("reel_db.cli.linking.confirm", (asked := []).append)
+    command("link", other, "--replace", *[agreeing][: agreeing == "--yes"])
+    assert len(asked) == (agreeing != "--yes")
     assert first_links(db.document("P1")) == ["MINI:7"]
 
 
@@ -243,3 +246,29 @@ def test_an_accepted_broader_link_stays_broader(db, sheet, tmp_path):
     db.remove_corrections([each.text for each in db.corrections()])
     db.load_corrections(tmp_path / "all.csv")
     assert [each.links[0].match for each in db.corrections()] == ["broader", "broader"]
+
+
+def test_three_ways_to_accept_a_doubtful_row(db, sheet, caplog):
+    path = edit(sheet("diazepan", "qqqq", "lorazepan"), "Visits", {2: "Valium", 3: "-"})
+    edit(path, "Visits", {4: None}, "link_auto")
+    db.link_sheet(path).save(path)
+    assert db.load_corrections(path).added == 3
+    caplog.clear()
+    db.link_sheet(path).save(path)
+    assert [(row["link_id"], row["link_auto"], row["link_curated"]) for row in rows(path, "Visits")] == [
+        ("MINI:5", "MINI:5", "true"),
+        (None, None, "true"),
+        ("MINI:6", "MINI:6", "true"),
+    ]
+    assert caplog.text == ""
+
+
+def test_the_manuals_example(command, db, tmp_path):
+    columns = ("--column", "drug", "--column", "diagnosis")
+    march, april = tmp_path / "march.xlsx", tmp_path / "april.xlsx"
+    command("link", MINI.with_name("march.xlsx"), *columns, "-o", march)
+    line = 2 + [row["mention"] for row in rows(march, "Summary of Visits")].index("Ativan")
+    command("corrections", "load", edit(march, "Summary of Visits", {line: "lorazepam"}))
+    command("link", MINI.with_name("april.xlsx"), *columns, "-o", april)
+    first = rows(april, "Visits", 3)[0]
+    assert (first["patient"], first["drug_link_name"], first["drug_link_curated"]) == ("0012", "lorazepam", "true")

@@ -16,13 +16,14 @@ ALWAYS = ("id", "name", "ontology", "score", "status", "about", "match", "auto")
 DOUBTFUL = "doubtful"
 SURE_SCORE = 0.8  # a link that scores less is worth a look; the review queue draws the same line
 RUNNERS_UP = 3
-SHOWN_SCORE = 0.02  # a runner-up that scores less is almost never right
+# As people, R and pandas write an empty cell. Letter case counts, since "Na" is sodium.
+NO_LINK = frozenset({"", "-", "-1", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "none", "None", "NULL", "null"})
 
 _HEADING = re.compile(
     rf"(.*?)link[_ ]({'|'.join(field.replace('_', '[_ ]') for field in FIELDS if field != 'xref_')}|xref_(.+))",
     re.IGNORECASE | re.DOTALL,
 )
-_ID = re.compile(r"\S*\d\S*")
+_ID = re.compile(r"[a-z]:[a-z]?\d")
 
 Group = dict[str, int]  # the position of each field among one column's link columns
 
@@ -51,13 +52,13 @@ def in_order(fields: Iterable[str]) -> list[str]:
 
 
 def is_doubtful(mention: Mention) -> bool:
-    """Whether a person should look: at a weak link, a broader one, or text that got no answer."""
+    """Whether a person should look: at a weak or broader link, or at text of which all or a part got no answer."""
     if mention.curated:
         return False
     answers = mention.links + mention.about
     if not answers:
         return not names_nothing(mention.text)
-    return any(link.score < SURE_SCORE or link.match != "exact" for link in answers)
+    return mention.incomplete or any(link.score < SURE_SCORE or link.match != "exact" for link in answers)
 
 
 def runners_up(mention: Mention) -> list[Link]:
@@ -107,12 +108,16 @@ def awaits_loading(old: Mapping[str, str], mention: Mention) -> bool:
     """Whether a row holds an edit that the new link does not, and which would be lost if that were written."""
     if not is_edited(old):
         return False
-    typed, ids = _parts(old["id"]), {cells.folded(link.id) for link in mention.links}
+    if not mention.curated:
+        return True
+    typed = set() if old["id"].strip() in NO_LINK else _parts(old["id"])
+    ids = {cells.folded(link.id) for link in mention.links}
     if typed == ids:
         return False
-    # She may have typed any of the concept's names, or its id in another spelling. An id that says otherwise is not it.
-    other_id = any(_ID.fullmatch(part) and ":" in part and not any(each in part for each in ids) for part in typed)
-    return not (mention.curated and ids != _parts(old["auto"]) and len(typed) == len(ids) and not other_id)
+    # She may have typed any name of the concept. So a correction made since is taken for hers, unless an id disagrees.
+    corrected_since = ids != _parts(old["auto"]) or old.get("curated", "").lower() != "true"
+    other_id = any(_ID.search(part) and not any(each in part for each in ids) for part in typed)
+    return not corrected_since or len(typed) != len(ids) or other_id
 
 
 def _parts(cell: str) -> set[str]:

@@ -88,6 +88,7 @@ def apply(stored: Stored, mentions: Iterable[Mention], indexes: Sequence[Index])
             mention.status = mention.status if mention.about else None
         mention.links = list(correction.links)
         mention.curated = mention.corrected = True
+        mention.incomplete = False
 
 
 def new_corrections(text: str, links: list[Link], rejected_in: Sequence[str], source: str = "") -> list[Correction]:

@@ -11,6 +11,7 @@ import numpy as np
 from reel_db.data import Link
 from reel_db.documents import limits
 from reel_db.documents.cells import folded
+from reel_db.documents.table_links import NO_LINK
 from reel_db.errors import InputError, ReelError
 from reel_db.index.concepts import Index
 from reel_db.index.search import Hit, UnknownConcept, find_concept, identified
@@ -26,8 +27,6 @@ from reel_db.sheets.corrections import (
 from reel_db.sheets.edits import EditedRow, Edits
 
 SHOWN_ROWS = 5  # of those that one message is about
-# As people, R and pandas write an empty cell. Letter case counts, since "Na" is sodium.
-_NO_LINK = frozenset({"", "-", "-1", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "none", "None", "NULL", "null"})
 _NAME_AND_ID = re.compile(r".*[\[(]\s*(\S*\d\S*)\s*[\])]", re.DOTALL)  # as link_runners_up has them
 
 
@@ -50,7 +49,7 @@ class _Answer(NamedTuple):
         if self.links:
             return [self.links[0].ontology]
         named = [link.ontology for link in self.answered or ()] or self.row.ontology.split("|")
-        return sorted(set(self.row.ontologies or filter(None, named)))
+        return sorted(set(self.row.ontologies or named) - NO_LINK)
 
 
 def load(edits: Edits, indexes: Sequence[Index], revise: Revise, source: str, replace: bool) -> CorrectionReport:
@@ -170,17 +169,17 @@ class _Resolver:
         if row.fault:
             raise InputError(f"The row {row.fault}: correct it.")
         if not folded(row.text):
-            if row.typed in _NO_LINK:
+            if row.typed in NO_LINK:
                 return None
             raise InputError(f"There is no text for {row.typed!r} to correct: fill in {row.column!r}.")
         if len(row.text) > limits.MAX_MENTION:
             raise InputError(f"The text has more than {limits.MAX_MENTION:,} characters: shorten it.")
         # In a linked table, link_match speaks of reel-db's answer, and holds only for the concepts that she kept.
-        described = (row.typed if row.answered is None else row.answered).split("|")
+        described = (row.answered or row.typed).split("|")
         matches = zip(described, row.match.lower().split("|"), strict=False)
         broader = {part.strip() for part, match in matches if match.strip() == "broader"}
         links: list[Link] = []
-        for part in [] if row.typed in _NO_LINK else filter(None, map(str.strip, re.split(r"\||(?<=\]);", row.typed))):
+        for part in [] if row.typed in NO_LINK else filter(None, map(str.strip, re.split(r"\||(?<=\]);", row.typed))):
             preferred = (*(link.ontology for link in links), *row.ontology.split("|"), *self._used[row.column])
             found = self._concept(part, tuple(self._serving(row.ontologies, row.type)), preferred)
             if isinstance(found, str):
@@ -201,10 +200,10 @@ class _Resolver:
     def renamed(self, row: EditedRow) -> bool:
         """Whether link_name was edited instead of link_id. A name that a new release changed is no edit."""
         answered = self.answered(row)
-        if row.name in _NO_LINK or "|" in row.name or folded(row.name) in (folded(link.name) for link in answered):
+        if row.name in NO_LINK or "|" in row.name or folded(row.name) in (folded(link.name) for link in answered):
             return False
         found = self._concept(row.name, tuple(self._serving(row.ontologies, row.type)), (row.ontology,))
-        return row.typed in _NO_LINK or (not isinstance(found, str) and found.id not in (link.id for link in answered))
+        return row.typed in NO_LINK or (not isinstance(found, str) and found.id not in (link.id for link in answered))
 
     def _by_id(self, identifier: str, ontology: str) -> list[Hit]:
         indexes = [self._indexes[ontology]] if ontology in self._indexes else list(self._indexes.values())
