@@ -22,8 +22,8 @@ import reel_db
 from benchmarks import datasets
 from benchmarks.harness import command, print_table, scratch
 from reel_db import Document, Mention
-from reel_db.documents.table_files import write_rows
-from reel_db.documents.table_links import is_doubtful
+from reel_db.documents.tables.link_columns import is_doubtful
+from reel_db.documents.tables.rows import write_rows
 
 SETS = {"diagnosis": "cdr-disease", "drug": "cdr-chemical"}
 TYPO_RATE = 0.05

@@ -11,7 +11,7 @@ from support import DOC, MINI
 
 from reel_db import InputError
 from reel_db.documents import read_documents
-from reel_db.documents.table_files import write_rows
+from reel_db.documents.tables.rows import write_rows
 
 IN_PROCESS = ("--ontology-file", MINI)
 SHEET = "xl/worksheets/sheet1.xml"

@@ -77,7 +77,7 @@ class SheetMethods(LinkMethods):
             advance: Is told each further fraction of the work that is done.
             on_error: Is given each row that cannot be read or stored, while the others go on. Default: raise.
         """
-        from reel_db.documents.table_links import RUNNERS_UP
+        from reel_db.documents.tables.link_columns import RUNNERS_UP
         from reel_db.sheets.linked import CorrectionStore, LinkedSheet, held
 
         chosen, advance = LinkOptions(**options), advance or (lambda _: None)
@@ -160,7 +160,7 @@ class SheetMethods(LinkMethods):
             ontology: Only those that hold where this ontology, or one of these, is in use. Default: all.
             format: The format, where the extension does not give it.
         """
-        from reel_db.documents.table_files import TABLE_SUFFIXES, write_rows
+        from reel_db.documents.tables.rows import TABLE_SUFFIXES, write_rows
 
         path, corrections = Path(path), self.corrections(ontology)
         table = format.lower() if format else TABLE_SUFFIXES.get(path.suffix.lower())

@@ -67,7 +67,7 @@ def _linking_command(raw_text: bool, summary: str) -> Callable[..., None]:
         yes: Yes = False,
     ) -> None:
         from reel_db.documents import read_documents
-        from reel_db.documents.table_files import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, is_workbook
+        from reel_db.documents.tables.rows import TABLE_SUFFIXES, WORKBOOK_SUFFIXES, is_workbook
 
         options = linking.options(discard_decisions=yes or None)
         if out and out.is_file():
@@ -107,7 +107,7 @@ def _link_workbook(
     on_error: _Problems,
     options: dict[str, Any],
 ) -> None:
-    from reel_db.documents.table_files import check_suffix
+    from reel_db.documents.tables.rows import check_suffix
 
     check_writable(out)
     check_suffix(out, table.suffix)

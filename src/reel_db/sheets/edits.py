@@ -6,10 +6,11 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from reel_db.documents import delimited, table_layout, table_links
+from reel_db.documents import delimited
 from reel_db.documents.delimited import Header
-from reel_db.documents.table_layout import LinkedColumn
-from reel_db.documents.table_sheets import Sheet, is_summary, opened_sheets
+from reel_db.documents.tables import layout, link_columns
+from reel_db.documents.tables.layout import LinkedColumn
+from reel_db.documents.tables.sheets import Sheet, is_summary, opened_sheets
 from reel_db.errors import InputError
 
 _LINK_ID = {"link_id": ()}
@@ -43,7 +44,7 @@ def read_edits(path: Path, sheet: str | None = None, column: str | None = None) 
             header = _header(each)
             for row in _rows(each, header, column) if header else ():
                 edits.ontologies[row.column, row.ontology] += 1
-                if row.fault or row.answered is None or table_links.is_edited({"id": row.typed, "auto": row.answered}):
+                if row.fault or row.answered is None or link_columns.is_edited({"id": row.typed, "auto": row.answered}):
                     edits.rows.append(row)
                 elif row[1:] not in seen:
                     seen.add(row[1:])
@@ -55,20 +56,20 @@ def read_edits(path: Path, sheet: str | None = None, column: str | None = None) 
 
 
 def _header(sheet: Sheet) -> Header | None:
-    linked = (h for h in sheet.headers if any("auto" in group for group in table_links.groups(h.cells).values()))
+    linked = (h for h in sheet.headers if any("auto" in group for group in link_columns.groups(h.cells).values()))
     best = max(linked, key=lambda header: len(header.cells), default=None)
     return best or delimited.best_header(sheet.headers, _LINK_ID, _LINK_ID)
 
 
 def _rows(sheet: Sheet, header: Header, named: str | None) -> Iterator[EditedRow]:
     rows = ((row, [sheet.text(cell).strip() for cell in row.cells]) for row in sheet.below(header))
-    sample = list(islice(rows, table_layout.SAMPLE_ROWS))
+    sample = list(islice(rows, layout.SAMPLE_ROWS))
     headings = [sheet.text(cell).strip() for cell in header.cells]
     summary = is_summary(sheet)
     columns = _columns(headings, [cells for _, cells in sample], "mention" if summary else named, summary)
     for column in columns:
         sheet.check(header, (column.group or {})["id"])
-    type_at = delimited.positions(headings, {"type": table_layout.OPTIONAL["type"]}).get("type")
+    type_at = delimited.positions(headings, {"type": layout.OPTIONAL["type"]}).get("type")
     for row, cells in chain(sample, rows):
         place = f"sheet {sheet.name!r}, row {row.line}" if sheet.name else f"row {row.line}"
         for column in columns:
@@ -86,19 +87,19 @@ def _rows(sheet: Sheet, header: Header, named: str | None) -> Iterator[EditedRow
 
 def _columns(headings: list[str], sample: list[list[str]], named: str | None, summary: bool) -> list[LinkedColumn]:
     """The columns whose link_id may have been edited."""
-    earlier = table_layout.earlier_columns(headings, sample)
+    earlier = layout.earlier_columns(headings, sample)
     if not (columns := [column for column in earlier if "auto" in (column.group or ())]):
         if earlier:
             raise InputError(
                 "The table was linked but has no link_auto column, so its edited rows cannot be told from the rest: "
                 'link it anew, or keep only the rows to store and their "mention" and "link_id" columns.'
             )
-        group = table_links.groups(headings).get("", {}) | {"id": delimited.positions(headings, _LINK_ID)["link_id"]}
-        recognised = table_layout.recognised_columns(headings)
+        group = link_columns.groups(headings).get("", {}) | {"id": delimited.positions(headings, _LINK_ID)["link_id"]}
+        recognised = layout.recognised_columns(headings)
         others = [at for at, heading in enumerate(headings) if heading and at not in group.values()]
         choices = others if len(others) == 1 else recognised
         columns = [LinkedColumn(choices[0] if len(choices) == 1 else -1, "", group=group)]
-    chosen = table_layout.chosen_columns(headings, {named: None}) if named else []
+    chosen = layout.chosen_columns(headings, {named: None}) if named else []
     for column in columns:
         if chosen and (column.position < 0 or summary or "auto" not in (column.group or ())):
             column.position = chosen[0].position

@@ -4,10 +4,11 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from reel_db.data import Document, Mention
-from reel_db.documents import limits, table_layout, table_links
-from reel_db.documents.table import identify
-from reel_db.documents.table_layout import LinkedColumn
-from reel_db.documents.table_output import LinkCells
+from reel_db.documents import limits
+from reel_db.documents.tables import layout, link_columns
+from reel_db.documents.tables.layout import LinkedColumn
+from reel_db.documents.tables.output import LinkCells
+from reel_db.documents.tables.reading import identify
 from reel_db.errors import InputError, require
 from reel_db.options import several
 from reel_db.sheets.linked import LinkAll, link_distinct
@@ -32,11 +33,11 @@ def link_table(
     headings = [str(label) for label in frame.columns]
     chosen = column if isinstance(column, Mapping) else dict.fromkeys(column if isinstance(column, list) else [column])
     linked = [LinkedColumn(_position(frame, name), str(name), several(to or ())) for name, to in chosen.items()]
-    head = frame.head(table_layout.SAMPLE_ROWS)
-    earlier = table_layout.earlier_columns(
+    head = frame.head(layout.SAMPLE_ROWS)
+    earlier = layout.earlier_columns(
         headings, list(zip(*(_cells(head, at) for at in range(len(headings))), strict=True))
     )
-    table_layout.place_links(headings, linked, earlier)
+    layout.place_links(headings, linked, earlier)
     ours = {at for old in earlier for at in (old.group or {}).values()}
     given = [at for at in range(len(headings)) if at not in ours] if document_column is not None else []
     texts = {at: _cells(frame, at) for at in {*given, *(each.position for each in linked)}}
@@ -94,14 +95,15 @@ def _with_links(frame: "DataFrame", mentions: dict[LinkedColumn, list[Mention]])
             if cells or id(mention) not in made:
                 made[id(mention)] = links.fields(column, mention, cells) or cells
             rows.append(made[id(mention)])
-        for field in table_links.in_order({*table_links.ALWAYS, *(f for row in made.values() for f in row), *group}):
+        for field in link_columns.in_order({*link_columns.ALWAYS, *(f for row in made.values() for f in row), *group}):
             values = [row.get(field, "") for row in rows]
             if field == "score":
-                array = pd.array([table_links.score(value) for value in values], "float64")
+                array = pd.array([link_columns.score(value) for value in values], "float64")
             elif field == "curated":
                 array = pd.array([value.lower() == "true" for value in values], "bool")
             else:
                 array = pd.array([value or None for value in values], "string")
-            result[frame.columns[group[field]] if field in group else table_links.heading(column.prefix, field)] = array
+            label = frame.columns[group[field]] if field in group else link_columns.heading(column.prefix, field)
+            result[label] = array
     links.report()
     return result

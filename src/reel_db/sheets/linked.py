@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from reel_db import files
 from reel_db.data import Document, Link
-from reel_db.documents import table_links, write_documents
+from reel_db.documents import write_documents
 from reel_db.documents.cells import folded
-from reel_db.documents.table import Rows
-from reel_db.documents.table_files import check_suffix, is_workbook
-from reel_db.documents.table_output import output_rows, write_xlsx
-from reel_db.documents.table_values import DistinctValue, distinct_values
+from reel_db.documents.tables import link_columns
+from reel_db.documents.tables.output import output_rows, write_xlsx
+from reel_db.documents.tables.reading import Rows
+from reel_db.documents.tables.rows import check_suffix, is_workbook
+from reel_db.documents.tables.values import DistinctValue, distinct_values
 from reel_db.errors import ConflictError, InputError, NotFoundError
 from reel_db.index.concepts import Index
 from reel_db.index.search import identified
@@ -165,7 +166,7 @@ class LinkedSheet:
         serving, found = serving_names(self._corrections.indexes()), []
         for column, m, times, doubtful in values:
             correction = in_force(self._stored, m.text, serving(m.ontologies, m.type)) if self._stored else None
-            answer = (m.links, m.status, m.about, table_links.runners_up(m))
+            answer = (m.links, m.status, m.about, link_columns.runners_up(m))
             found.append(
                 Value(
                     column.heading,

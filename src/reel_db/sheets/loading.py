@@ -11,7 +11,7 @@ import numpy as np
 from reel_db.data import Link
 from reel_db.documents import limits
 from reel_db.documents.cells import folded
-from reel_db.documents.table_links import NO_LINK
+from reel_db.documents.tables.link_columns import NO_LINK
 from reel_db.errors import InputError, ReelError
 from reel_db.index.concepts import Index
 from reel_db.index.search import Hit, UnknownConcept, find_concept, identified

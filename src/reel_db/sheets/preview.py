@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from reel_db.documents import table_layout
-from reel_db.documents.table_sheets import Sheet, is_summary, opened_sheets
+from reel_db.documents.tables import layout
+from reel_db.documents.tables.sheets import Sheet, is_summary, opened_sheets
 
 EXAMPLES = 3
 
@@ -28,18 +28,18 @@ def preview(path: Path) -> list[SheetInfo]:
 
 
 def _describe(sheet: Sheet) -> SheetInfo:
-    header = table_layout.shown_header(sheet.headers)
+    header = layout.shown_header(sheet.headers)
     headings = [sheet.text(cell).strip() for cell in header.cells]
     values: list[dict[str, None]] = [{} for _ in headings]
     sample, rows = [], 0
     for rows, row in enumerate(sheet.below(header), 1):
-        if rows <= table_layout.SAMPLE_ROWS:
+        if rows <= layout.SAMPLE_ROWS:
             sample.append(row.cells)
         for seen, cell in zip(values, row.cells, strict=False):
             seen[cell] = None
-    earlier = table_layout.earlier_columns(headings, sample)
+    earlier = layout.earlier_columns(headings, sample)
     ours = {at for column in earlier for at in (column.group or {}).values()}
-    recognised = table_layout.recognised_columns(headings)
+    recognised = layout.recognised_columns(headings)
     suggested = [column.position for column in earlier] or [at for at in recognised if headings[at].lower() != "name"]
     columns = []
     for at, heading in enumerate(headings):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
-from reel_db.documents.table_workbook import SheetXml, column_letters, column_number
+from reel_db.documents.tables.xlsx.workbook import SheetXml, column_letters, column_number
 from reel_db.errors import InputError
 
 MAX_ROWS = 1_048_576  # Excel's own limits

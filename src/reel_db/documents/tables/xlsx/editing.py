@@ -18,9 +18,9 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from reel_db.documents import table_cells
-from reel_db.documents.table_cells import Cell, Styles, child
-from reel_db.documents.table_workbook import (
+from reel_db.documents.tables.xlsx import sheet_cells
+from reel_db.documents.tables.xlsx.sheet_cells import Cell, Styles, child
+from reel_db.documents.tables.xlsx.workbook import (
     SheetXml,
     Workbook,
     column_letters,
@@ -85,9 +85,9 @@ class Editor:
 
     def edit(self, sheet: str, edit: Edit) -> None:
         """Write cells into a sheet, which is added if the workbook has none of that name."""
-        if max(edit.headings, default=0) >= MAX_COLUMNS or edit.last_line > table_cells.MAX_ROWS:
+        if max(edit.headings, default=0) >= MAX_COLUMNS or edit.last_line > sheet_cells.MAX_ROWS:
             raise InputError(
-                f"A sheet holds at most {table_cells.MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns: write CSV instead."
+                f"A sheet holds at most {sheet_cells.MAX_ROWS:,} rows and {MAX_COLUMNS:,} columns: write CSV instead."
             )
         if sheet in self._paths:
             path = self._paths[sheet]
@@ -131,7 +131,7 @@ class Editor:
         before, _, after = _serialised(frame).partition(opening + "\ue000".encode())
         yield before + opening
         headings = {position: heading.text for position, heading in edit.headings.items()}
-        yield from table_cells.merged_rows(xml, edit.rows, edit.header_line, headings, self._styles)
+        yield from sheet_cells.merged_rows(xml, edit.rows, edit.header_line, headings, self._styles)
         yield after
 
     def _add_part(self, kind: str, stem: str) -> tuple[str, str]:
@@ -196,7 +196,7 @@ class Editor:
         for columns in table.iterfind("{*}tableColumns"):
             last = max(int(column.get("id", 0)) for column in columns)
             for number, heading in enumerate(edit.headings.values(), last + 1):
-                child(columns, "tableColumn", id=str(number), name=table_cells.encoded(heading.text, "\n"))
+                child(columns, "tableColumn", id=str(number), name=sheet_cells.encoded(heading.text, "\n"))
             columns.set("count", str(len(columns)))
 
 

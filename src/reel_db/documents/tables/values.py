@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from reel_db.data import Mention
 from reel_db.documents.cells import folded
-from reel_db.documents.table_layout import LinkedColumn
-from reel_db.documents.table_links import is_doubtful
+from reel_db.documents.tables.layout import LinkedColumn
+from reel_db.documents.tables.link_columns import is_doubtful
 
 
 class DistinctValue(NamedTuple):

@@ -1,6 +1,6 @@
 """An .xlsx file: its parts, and the text of its sheets.
 
-python-calamine reads the values. Writing goes through `table_editing`, which changes some parts and copies the rest.
+python-calamine reads the values. Writing goes through `editing`, which changes some parts and copies the rest.
 """
 
 import copy
@@ -10,7 +10,7 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -179,7 +179,8 @@ class Workbook:
         with _reading():
             values = self._values.get_sheet_by_name(sheet, load_merged_cells=False)
             margin = [""] * (values.start[1] if values.start else 0)
-            for number, row in enumerate(values.iter_rows(preserve_errors=True) if values.start else (), 1):
+            read: Iterable[Sequence[object]] = values.iter_rows(preserve_errors=True) if values.start else []
+            for number, row in enumerate(read, 1):
                 cells = [
                     intern(cell if type(cell) is str else _text(cell)) for cell in row
                 ]  # columns repeat themselves

@@ -7,11 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count, islice
 
-from reel_db.documents import delimited, table_links
+from reel_db.documents import delimited
 from reel_db.documents.delimited import Header, Row, heading_key
 from reel_db.documents.source import ColumnChoice
-from reel_db.documents.table_links import Group
-from reel_db.documents.table_sheets import Sheet
+from reel_db.documents.tables import link_columns
+from reel_db.documents.tables.link_columns import Group
+from reel_db.documents.tables.sheets import Sheet
 from reel_db.errors import InputError
 from reel_db.options import several
 
@@ -166,7 +167,7 @@ def _default_column(headings: list[str], sample: list[Row], raw_text: bool) -> L
         found = [keys.index("text")]
     elif [keys[at] for at in found] == ["name"]:  # a patient's or a lab's, wherever another column holds words
         known = {*delimited.positions(headings, OPTIONAL).values(), *found}
-        known.update(at for group in table_links.groups(headings).values() for at in group.values())
+        known.update(at for group in link_columns.groups(headings).values() for at in group.values())
         found += [at for at in range(len(keys)) if at not in known and any(_WORD.search(r.cells[at]) for r in sample)]
     if len(found) != 1:
         choices = " or ".join(f'"{headings[at].strip():.60}"' for at in found[:10]) or "any column"
@@ -219,8 +220,8 @@ def _unlike_next(header: Header, rows: list[Header]) -> bool:
 def earlier_columns(headings: list[str], sample: Sequence[Sequence[str]]) -> list[LinkedColumn]:
     """The columns that an earlier run linked. The position is -1 where the table no longer tells which that was."""
     found = []
-    for prefix, group in table_links.groups(headings).items():
-        if not table_links.written_by_us(group):
+    for prefix, group in link_columns.groups(headings).items():
+        if not link_columns.written_by_us(group):
             continue
         records = (row[group["column"]].strip() for row in sample) if "column" in group else ()
         named = next(filter(None, records), "") or prefix.strip("_ ")
@@ -235,7 +236,7 @@ def earlier_columns(headings: list[str], sample: Sequence[Sequence[str]]) -> lis
 
 def place_links(headings: list[str], linked: list[LinkedColumn], earlier: list[LinkedColumn]) -> None:
     """Name each column's link columns. They replace those of an earlier run on that column, and never another's."""
-    taken = {heading_key(prefix) if prefix else "" for prefix in table_links.groups(headings)}
+    taken = {heading_key(prefix) if prefix else "" for prefix in link_columns.groups(headings)}
     for column in linked:
         same = [old for old in earlier if old.position == column.position]
         if len(linked) == 1:
@@ -260,7 +261,7 @@ def _keyed(headings: list[str], linked: list[LinkedColumn], optional: dict[str, 
     """Keys under which the columns of several tables line up, and repeated headings stay apart."""
     known = {at: name for name, at in optional.items()} | {linked[0].position: "mention"}
     for column in linked:
-        known |= {at: table_links.heading(column.prefix, field) for field, at in (column.group or {}).items()}
+        known |= {at: link_columns.heading(column.prefix, field) for field, at in (column.group or {}).items()}
     seen = Counter(known.values())
     keyed = {}
     for position, heading in enumerate(headings):

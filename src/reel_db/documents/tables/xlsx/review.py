@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, count
 
-from reel_db.documents import table_links
 from reel_db.documents.cells import folded
-from reel_db.documents.table_cells import Cell
-from reel_db.documents.table_editing import MAX_SHEET_NAME, Edit, Editor, Heading, sheet_name
-from reel_db.documents.table_files import width
-from reel_db.documents.table_layout import Layout
-from reel_db.documents.table_output import LinkCells, OutputRow, all_headings
-from reel_db.documents.table_sheets import SUMMARY_HEADINGS, WorkbookSheet, is_summary
-from reel_db.documents.table_values import distinct_values
-from reel_db.documents.table_workbook import Workbook
+from reel_db.documents.tables import link_columns
+from reel_db.documents.tables.layout import Layout
+from reel_db.documents.tables.output import LinkCells, OutputRow, all_headings
+from reel_db.documents.tables.rows import width
+from reel_db.documents.tables.sheets import SUMMARY_HEADINGS, WorkbookSheet, is_summary
+from reel_db.documents.tables.values import distinct_values
+from reel_db.documents.tables.xlsx.editing import MAX_SHEET_NAME, Edit, Editor, Heading, sheet_name
+from reel_db.documents.tables.xlsx.sheet_cells import Cell
+from reel_db.documents.tables.xlsx.workbook import Workbook
 
 NEW_SHEET = "Linked"  # for rows that came from no workbook
 _SEARCHED_ROWS = 5_000  # for a column's first values, which give it its width
@@ -60,11 +60,12 @@ def _own_rows(outputs: list[OutputRow], links: LinkCells) -> list[NewRow]:
         parts = []
         for column, mention in output.mentions:
             group = column.group or {}
-            key = (id(mention), *[output.row.cells[at] for at in group.values()])
+            cells = [output.row.cells[at] for at in group.values()]
+            key = (id(mention), *cells)
             if key in made:
                 links.unloaded += made[key][1]
             else:
-                old, before = dict(zip(group, key[1:], strict=True)), links.unloaded
+                old, before = dict(zip(group, cells, strict=True)), links.unloaded
                 fields = links.fields(column, mention, old)
                 made[key] = ({} if _stand(old, fields) else _named(column.prefix, fields), links.unloaded - before)
             parts.append(made[key][0])
@@ -75,14 +76,14 @@ def _own_rows(outputs: list[OutputRow], links: LinkCells) -> list[NewRow]:
 
 def _stand(old: Mapping[str, str], fields: Mapping[str, str]) -> bool:
     same = (
-        table_links.score(old[field]) == table_links.score(value) if field == "score" else old[field] == value
+        link_columns.score(old[field]) == link_columns.score(value) if field == "score" else old[field] == value
         for field, value in fields.items()
     )
     return old.keys() == fields.keys() and all(same)
 
 
 def _named(prefix: str, fields: Mapping[str, str]) -> dict[str, str | int]:
-    return {table_links.heading(prefix, field): value for field, value in fields.items()}
+    return {link_columns.heading(prefix, field): value for field, value in fields.items()}
 
 
 def _new_sheet(outputs: list[OutputRow], layout: Layout | None, links: LinkCells) -> Edit:
@@ -119,7 +120,7 @@ def _edit(header_line: int, headings: dict[str, str], existing: int, rows: list[
             prefix, field = ours.get(key, ("", ""))
             fill = _fill(values, prefix) if field in _MARKED else ""
             if value != "":
-                cells[positions[key]] = Cell(table_links.score(str(value)) if field == "score" else value, fill)
+                cells[positions[key]] = Cell(link_columns.score(str(value)) if field == "score" else value, fill)
             elif fill or field == "id":
                 cells[positions[key]] = Cell("", fill)
             elif positions[key] < existing:
@@ -145,9 +146,9 @@ def _filled(rows: list[NewRow], key: str) -> Iterator[str | int]:
 
 
 def _fill(row: Values, prefix: str) -> str:
-    if row.get(table_links.heading(prefix, "curated")):
+    if row.get(link_columns.heading(prefix, "curated")):
         return "curated"
-    return "doubtful" if row.get(table_links.heading(prefix, "review")) else ""
+    return "doubtful" if row.get(link_columns.heading(prefix, "review")) else ""
 
 
 def _summary_sheet(workbook: Workbook | None, sheet: str) -> tuple[str, WorkbookSheet | None]:
@@ -168,7 +169,7 @@ def _summary_sheet(workbook: Workbook | None, sheet: str) -> tuple[str, Workbook
 def _summary(outputs: list[OutputRow], old: WorkbookSheet | None, links: LinkCells) -> Edit:
     """An earlier summary is brought up to date row by row, since it may hold the user's notes and edits."""
     header = old.rows[0].cells if old else list(SUMMARY_HEADINGS)
-    group = table_links.groups(header).get("", {})
+    group = link_columns.groups(header).get("", {})
     column_at, text_at = header.index("column"), header.index("mention")
     earlier = {(row.cells[column_at], folded(row.cells[text_at])): row for row in (old.rows[1:] if old else ())}
     free = count(old.rows[-1].line + 1 if old else 2)
@@ -187,7 +188,7 @@ def _summary(outputs: list[OutputRow], old: WorkbookSheet | None, links: LinkCel
         }
     linked = {value.column.heading for value in values}
     rows |= {row.line: {"count": 0} for (heading, _), row in earlier.items() if heading in linked}
-    keys = {at: table_links.heading("", field) for field, at in group.items()}
+    keys = {at: link_columns.heading("", field) for field, at in group.items()}
     keys |= {header.index(name): name for name in SUMMARY_HEADINGS}
     headings = {keys.get(at, f"\0{at}"): heading for at, heading in enumerate(header)}
     headings |= {key: key for key in links.keys() if key not in headings}  # noqa: SIM118

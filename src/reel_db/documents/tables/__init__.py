@@ -1,0 +1,1 @@
+"""Tables of mentions in and out: CSV, TSV and workbooks."""
