@@ -1,7 +1,9 @@
+import doctest
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import write_obo
+from support import ROOT, write_obo
 
 import reel_db
 from reel_db.data import STATUSES
@@ -54,6 +56,8 @@ def read(db, cell, **options):
         ("codeine 8mg + paracetamol 500mg tablets", "C:1 C:2"),
         ("gout; asthma", "D:2 D:1"),
         ("gout, asthma and HTN", "D:2 D:1 D:3"),
+        ("gout, migraine without aura", "D:2 D:5"),
+        ("1. gout 2. asthma", "D:2 D:1"),
         ("gout\nasthma", "D:2 D:1"),
         ("lung and kidney cancer", "D:6 D:7"),
         ("head and neck cancer", "D:9"),
@@ -104,6 +108,10 @@ def test_placeholders_and_unknown_or_ambiguous_ids_stay_unlinked(db, cell):
     assert read(db, cell, min_score=0) == ("", "", None)
 
 
+def test_an_inverted_name_beside_a_denial_stays_whole(db):
+    assert read(db, "hypertension, pulmonary, no gout") == ("D:11", "D:2", None)
+
+
 def test_an_ambiguous_id_lists_its_concepts_as_candidates(db):
     assert [link.id for link in db.link(["C0000002"], candidates=5).mentions[0].candidates] == ["D:2", "D:3"]
 
@@ -118,8 +126,9 @@ def test_a_cell_that_says_more_than_its_concept_has_a_broader_match(db, cell, co
 
 
 def test_a_part_with_no_concept_is_reported(db, caplog):
-    assert read(db, "gout; zzqkx") == ("D:2", "", None)
-    assert "'zzqkx' in 'gout; zzqkx'" in caplog.text
+    mentions = db.link(["gout; zzqkx", "gout; asthma"]).mentions
+    assert [(len(mention.links), mention.incomplete) for mention in mentions] == [(1, True), (2, False)]
+    assert "'gout; zzqkx'" in caplog.text
 
 
 def test_linking_again_forgets_the_old_status(db):
@@ -159,3 +168,9 @@ def test_annotate_takes_any_text(db, text):
     found = db.annotate(text)
     assert len(found.text) == len(text)
     assert all(found.text[mention.start : mention.end] == mention.text for mention in found.mentions)
+
+
+def test_the_manuals_example_prints_what_it_shows(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    outcome = doctest.testfile(str(ROOT / "docs" / "status.md"), module_relative=False, encoding="utf-8")
+    assert (outcome.failed, outcome.attempted > 0) == (0, True)

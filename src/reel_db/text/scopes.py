@@ -30,7 +30,7 @@ _NEW_CLAUSE = re.compile(r"[+hav]|da|(?<=&)d")
 _OR_AHEAD = re.compile(r"(?!v|da)[wmtqj+ad,]*\|")
 _OWN_VERB = re.compile(r"[xHde]|v[awmj+]|[nBGLQ](?![awmjt])")
 _FOUND = re.compile(r"[xH]*+v(?![awmjt+])")
-_HAVING = re.compile(r"(?:[xHks]|(?<=k)a?h)*(?:[HvV](?![xkV])|(?<=[ks])xp?)|[xHk]*+(?=[iyU])")
+_HAVING = re.compile(r"(?:[xHks]|(?<=k)a?h)*(?:[HvV](?![xkV])|(?<=[ks])xp?)|[xHk]*+(?=[yU])")
 _THAT_THEY_HAVE = re.compile(r":|W?s?x?[VH]+")
 _VERB_NEXT = re.compile(r"[,)]?[xHdevV]")
 _ACTING = re.compile(r"[deo][^xHvV]*$")
@@ -135,7 +135,7 @@ def _not(codes: str, cue: int) -> Scope:
     if codes[cue - 1] == ":" and codes[cue + 1] in ".,":
         return _subject(codes, cue)
     if having := _HAVING.match(codes, cue + 1):
-        end = having.end() + (codes[having.end()] in "iyU")
+        end = having.end() + (codes[having.end()] in "yU")
         if _has_object(codes, end):
             return _listed(codes, end)
         return _subject(codes, cue) if codes[end - 1] == "v" else []
@@ -146,7 +146,7 @@ def _not(codes: str, cue: int) -> Scope:
         return []
     scope = _listed(codes, start)
     # In "aspirin, but not codeine, eased it" the codeine was given too.
-    return [] if codes[cue - 1] != "x" and _VERB_NEXT.match(codes, scope[-1][1]) else scope
+    return [] if codes[cue - 1] != "x" and any(_VERB_NEXT.match(codes, end) for _, end in scope) else scope
 
 
 def _is_about_being(codes: str, cue: int) -> bool:

@@ -51,15 +51,6 @@ def sentence_starts(words: StringColumn, gaps: StringColumn, is_edge: Bools) -> 
     return cut
 
 
-def sentences(text: str) -> list[tuple[int, int]]:
-    """Spans that cover the text, in order."""
-    from reel_db.text.tokens import Text
-
-    tokens = Text([text])
-    starts = [0, *tokens.sentence_ranges(np.arange(1, len(tokens.sentences.first)))[1].tolist()]
-    return list(zip(starts, [*starts[1:], len(text)], strict=True))
-
-
 def opening_marks(gap: str) -> int:
     """How many characters of the gap before a sentence belong to it."""
     return len(gap) - len(gap.rstrip("\"'“(["))

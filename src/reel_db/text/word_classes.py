@@ -114,13 +114,15 @@ def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> NDA
 
 def _is_other_no(text: Text, words: Ints) -> Bools:
     """Among words in lower case "NO" is nitric oxide, and in "Red No 40" it is a number."""
-    oxide: Bools = text.words.at(words, "NO".__eq__) & ~text.words.at(words + 1, str.isupper)
-    return oxide | text.words.at(words + 1, lambda word: word.isdigit() and len(word) > 1)
+    other: Bools = text.words.at(words, "NO".__eq__) & ~text.words.at(words + 1, str.isupper)
+    other |= text.words.at(words + 1, lambda word: word.isdigit() and len(word) > 1)
+    return other
 
 
 def _is_other_fh(text: Text, words: Ints) -> Bools:
     """Unless it is a heading, "FH" is a disease."""
-    return text.words.at(words, "FH".__eq__) & ~text.gaps.at(words + 1, lambda gap: gap.startswith(":"))
+    other: Bools = text.words.at(words, "FH".__eq__) & ~text.gaps.at(words + 1, lambda gap: gap.startswith(":"))
+    return other
 
 
 _FALSE_CUES = (("O", _is_other_no), ("F", _is_other_fh))

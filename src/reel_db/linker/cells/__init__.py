@@ -4,6 +4,7 @@ Each is cut into pieces that the linker can match, and gets the links of those t
 """
 
 import logging
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -19,8 +20,8 @@ log = logging.getLogger(__name__)
 
 # A mention with no offsets is sought among this many of its document's characters, which hold the longest articles.
 _MAX_SEARCHED = 200_000
-# The cells that a warning quotes.
-_QUOTED = 3
+# A large sheet has incomplete lists in every batch, and one line says enough.
+_SECONDS_BETWEEN_WARNINGS = 60
 
 _Cut = tuple[Mention, list[tuple[Piece, Mention]]]
 
@@ -30,18 +31,23 @@ class Cells:
         """`allowed` marks the concepts of each ontology that an id may stand for, where not all may."""
         self._linker = linker
         self._reader = CellReader(linker, allowed)
+        self._quiet_until = 0.0
 
     def link(self, documents: Sequence[Document], min_score: float | None = None, candidates: int = 0) -> None:
-        """As `Linker.link`, and set every mention's `about`, and the `status` that its own words give it."""
+        """As `Linker.link`, and set `about`, `incomplete` and the `status` that a mention's own words give it."""
         for document in documents:
             for mention in document.mentions:
-                if mention.status or mention.about:  # from an earlier run
-                    mention.status, mention.about = None, []
+                if mention.status or mention.about or mention.incomplete:  # from an earlier run
+                    mention.status, mention.about, mention.incomplete = None, [], False
         in_pieces, cuts = self._cut(documents)
         self._linker.link(in_pieces, min_score, candidates)
         for mention, pieces in cuts:
             _gather(mention, pieces, candidates)
-        _warn_of_lost_pieces(cuts)
+        # A cell with some links looks done, so nobody would look for what it lacks.
+        lost = next((mention.text for mention, _ in cuts if mention.incomplete), None)
+        if lost and time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _SECONDS_BETWEEN_WARNINGS
+            log.warning("Some mentions list a thing that got no concept, and are linked only in part: %.80r.", lost)
 
     def explain(self, document: Document, min_score: float | None = None) -> list[Explanation]:
         """As `explain`. A mention that was cut has its pieces as its long form, and the candidates of them all."""
@@ -87,6 +93,7 @@ def _gather(mention: Mention, pieces: list[tuple[Piece, Mention]], candidates: i
     others = [(piece, part) for piece, part in pieces if piece.status]
     mention.links = _distinct([link for pair in affirmed for link in _links(*pair)])
     mention.about = _distinct([link for pair in others for link in _links(*pair)])
+    mention.incomplete = bool(mention.links) and not all(_links(*pair) for pair in affirmed)
     if others and not affirmed:
         mention.status = next((piece for piece, part in others if _links(piece, part)), others[0][0]).status
     listed = [link for piece, part in affirmed for link in piece.identified or part.candidates or ()]
@@ -110,16 +117,3 @@ def _merged(
         candidates += [replace(c, linked=c.linked and not piece.status, part=c.part + place) for c in found]
     read_as = "; ".join(f"{piece.text} ({piece.status})" if piece.status else piece.text for piece, _ in pieces)
     return Explanation(mention.text, mention.type, read_as, sorted(candidates, key=lambda c: -c.score))
-
-
-def _warn_of_lost_pieces(cuts: list[_Cut]) -> None:
-    """A cell with some links looks done, so nobody would look for what it lacks."""
-    lost = dict.fromkeys(
-        f"{piece.text!r} in {mention.text!r}"
-        for mention, pieces in cuts
-        for piece, part in pieces
-        if mention.links and not piece.status and not _links(piece, part)
-    )
-    if lost:
-        more = f", and {len(lost) - _QUOTED} more" if len(lost) > _QUOTED else ""
-        log.warning("No concept was found for a part of a list: %s%s.", ", ".join(list(lost)[:_QUOTED]), more)

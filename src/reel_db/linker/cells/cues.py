@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.linker.cells.pieces import CellRewrite, Piece
 from reel_db.linker.cells.wording import tidied
 from reel_db.text.scopes import NEGATED, UNCERTAIN, status_of
 from reel_db.text.tokens import Spans, Text
@@ -35,20 +35,20 @@ _RIVALS = re.compile(r" (?:vs\.?|versus) ", re.IGNORECASE)
 _SOUGHT = re.compile(r"(?:screen(?:ing|ed)?|test(?:ing)?|at (?:\w+ )?risk|prophylaxis) (?:for|of) (.+)", re.IGNORECASE)
 
 
-def marked(text: str) -> Iterator[Rewrite]:
+def marked(text: str) -> Iterator[CellRewrite]:
     """The cues that only a cell has: "non-diabetic", "gout?", "screening for gout", "gout vs sepsis"."""
     if match := _NON.fullmatch(text):
-        yield Rewrite([Piece(match[1], NEGATED)])
+        yield CellRewrite([Piece(match[1], NEGATED)])
     elif "?" in text and (match := _QUESTIONED.fullmatch(text)):
-        yield Rewrite([Piece(match[1] or match[2], UNCERTAIN)], firm=True)
+        yield CellRewrite([Piece(match[1] or match[2], UNCERTAIN)], firm=True)
     elif match := _SOUGHT.fullmatch(text):
-        yield Rewrite([Piece(match[1], UNCERTAIN)])
+        yield CellRewrite([Piece(match[1], UNCERTAIN)])
     elif len(rivals := _RIVALS.split(text)) > 1:
-        yield Rewrite([Piece(rival, UNCERTAIN) for rival in rivals], tuple(rivals))
+        yield CellRewrite([Piece(rival, UNCERTAIN) for rival in rivals], tuple(rivals))
 
 
-def by_status(texts: Sequence[str]) -> dict[str, Rewrite]:
-    """The pieces of each text that gives one of them a status."""
+def by_status(texts: Sequence[str]) -> dict[str, CellRewrite]:
+    """The pieces of each text that has a cue."""
     text = Text(texts)
     cued = np.bincount(text.document, cue_places(text)) > 0
     words = np.flatnonzero(~text.is_edge & cued[text.document])
@@ -72,27 +72,35 @@ def by_status(texts: Sequence[str]) -> dict[str, Rewrite]:
             core = _CORE.match(codes, start, end)
             if worded := [place for place in range(*core.span(1)) if place in start_of] if core else []:
                 pieces.append(Piece(_closed(texts[n], start_of[worded[0]], end_of[worded[-1]]), status))
-        if denied := tuple(piece.text for piece in pieces if piece.status):
+        denied = tuple(piece.text for piece in pieces if piece.status)
+        if denied or (len(pieces) > 1 and not _WEAK.search(texts[n])):
             firm = texts[n].lower().startswith("absence of ")  # which has the words of "absence seizures"
-            found[texts[n]] = Rewrite(pieces, denied if _WEAK.search(texts[n]) else (), firm=firm)
+            found[texts[n]] = CellRewrite(pieces, denied if _WEAK.search(texts[n]) else (), firm=firm)
     return found
 
 
-def _parts(codes: str, first: int, last: int) -> Iterator[tuple[int, int, str | None]]:
+def _parts(codes: str, first: int, last: int) -> list[tuple[int, int, str | None]]:
     """The start, end and status of each stretch of codes.
 
-    An item is cut at one cue only, since the rest may be a name: "no migraine without aura".
+    A text is cut at as few places as will do, since what is left may be a name: "no migraine without aura",
+    "gout, migraine without aura", "anemia, hemolytic, no fever".
     """
     whole = _GOVERNS_LIST.match(codes, first, last) and "." not in codes[first:last]
-    for start, end in [(first, last)] if whole else [item.span() for item in _ITEM.finditer(codes, first, last)]:
+    items = [(first, last)] if whole else [item.span() for item in _ITEM.finditer(codes, first, last)]
+    parts: list[tuple[int, int, str | None]] = []
+    plain_until = None
+    for start, end in items:
         leading, trailing = _LEADING.search(codes, start, end), _TRAILING.search(codes, start + 1, end)
         if trailing and not (leading and leading.start() == start):
-            yield start, trailing.start(), status_of(trailing[0])
+            parts.append((start, trailing.start(), status_of(trailing[0])))
+        elif leading and (leading.start() == start or len(items) == 1):
+            parts += (start, leading.start(), None), (leading.end(), end, status_of(leading[0]))
         elif leading:
-            yield start, leading.start(), None
-            yield leading.end(), end, status_of(leading[0])
+            parts.append((start, end, None))
         else:
-            yield start, end, None
+            parts.append((parts.pop()[0] if plain_until == start - 1 else start, end, None))
+            plain_until = end
+    return parts
 
 
 def _closed(text: str, start: int, end: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from reel_db.data import Document, Link, Mention
 from reel_db.linker import composites
-from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.linker.cells.pieces import Piece
 from reel_db.linker.pipeline import Linker
 from reel_db.text.known_short_forms import long_forms
 
@@ -29,7 +29,7 @@ def may_be_list(text: str) -> bool:
     return bool(_SEPARATOR.search(text))
 
 
-def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> dict[str, Rewrite]:
+def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> dict[str, list[Piece]]:
     """The parts of each text that reads better as a list than as a whole."""
     ways = {text: _ways(text) for text in texts}
     tried = list({way for parts in ways.values() for options in parts for way in (*options, *_as_site(options[0]))})
@@ -47,7 +47,7 @@ def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> 
         linked = [links[part] for part in parts]
         if _is_list(links[text], linked, sum(part in names for part in parts), not _QUALIFYING.search(text)):
             # Beside a single concept, the other parts most likely qualify it: "gout (left foot)".
-            found[text] = Rewrite([Piece(part, narrower=sum(map(bool, linked)) == 1) for part in parts])
+            found[text] = [Piece(part, narrower=sum(map(bool, linked)) == 1) for part in parts]
     return found
 
 

@@ -12,7 +12,7 @@ class Piece(NamedTuple):
     identified: tuple[Link, ...] | None = None  # for an id, the concepts that have it. Several make it ambiguous.
 
 
-class Rewrite(NamedTuple):
+class CellRewrite(NamedTuple):
     """A way to read a text. It holds only if each of `names` is a name, and of a chemical if `chemical`."""
 
     pieces: list[Piece]

@@ -7,8 +7,9 @@ from functools import lru_cache
 from reel_db.arrays import Bools
 from reel_db.index import routing
 from reel_db.index.concepts import Index
-from reel_db.linker.cells import cues, identifiers, lists, wording
-from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.linker.cells import cues, lists, wording
+from reel_db.linker.cells.identifiers import identified, is_surely_id, may_be_id
+from reel_db.linker.cells.pieces import CellRewrite, Piece
 from reel_db.linker.pipeline import Linker
 from reel_db.text.known_short_forms import long_forms
 from reel_db.text.placeholders import is_placeholder, names_nothing
@@ -17,7 +18,7 @@ from reel_db.text.word_classes import may_be_cue
 # A mention's text, its type, and whether it stands in running text. There "NA" is no placeholder, the document says
 # what a short form means, and the linker splits composite mentions.
 CellKey = tuple[str, str | None, bool]
-Step = Callable[[str], Iterable[Rewrite]]
+Step = Callable[[str], Iterable[CellRewrite]]
 
 # Each rewrite takes out one kind of wording, and no real cell has more kinds than this.
 MAX_REWRITES = 8
@@ -26,7 +27,10 @@ MEMO = 100_000
 # A word of up to this many letters may be a route, a cue or a conjunction: "PO", "no", "and".
 _SHORT_WORD = 3
 _LETTERS = re.compile(r"[^\W\d_]+")
-_CELL_LIKE = re.compile(r"-(?:$|ve|reactive)|\d ?(?:[mµμunMU]?[gG]|[mµμunI][lLMU]|mcg|%)|NOS|nspecified|h/o|istory")
+# These two only choose the texts that are worth rewriting, so they may match too much but never too little.
+_CELL_LIKE = re.compile(
+    r"-(?:$|ve|reactive)|\d ?(?:[mµμunMU]?[gG]|[mµμunI][lLMU]|mcg|%)|\w:\w|NOS|nspecified|h/o|istory"
+)
 _TELLING = re.compile(
     "|".join([*sorted(wording.FRAGMENTS), "^non|^with$|^plus$|versus|screen|^test|risk|prophylaxis|exc[el]"])
 )
@@ -44,9 +48,10 @@ class CellReader:
         groups: dict[tuple[str | None, bool], list[str]] = {}
         for key in keys:
             if key not in memo:
-                memo[key] = None
                 if _is_unusual_in_text(key[0]) if key[2] else not all(map(_is_ordinary, key[0].split(" "))):
                     groups.setdefault(key[1:], []).append(key[0])
+                else:
+                    memo[key] = None
         for (mention_type, in_text), texts in groups.items():
             for text, pieces in self._pieces(texts, mention_type, in_text).items():
                 memo[text, mention_type, in_text] = None if pieces == [Piece(text.strip())] else pieces
@@ -69,34 +74,40 @@ class CellReader:
         return found
 
     def _rewritten(self, texts: list[str], mention_type: str | None, in_text: bool) -> dict[str, list[Piece]]:
-        """The pieces of the first rewrite that holds, for each text that has one and is no name."""
-        by_status = cues.by_status(texts)
+        """The pieces of each text that is a placeholder or an id, has a rewrite that holds, or is a list."""
         serving = routing.serving(self._linker.indexes.each, mention_type)
         habitats = all("habitat" in map(routing.kind_of, index.info.types) for index in serving)
-        steps = _steps(by_status, in_text, habitats)
-        options = {text: [rewrite for step in steps for rewrite in step(text)] for text in texts}
-        ids = [
-            text for text in texts if identifiers.is_surely_id(text) or (not in_text and identifiers.may_be_id(text))
-        ]
-        listed = [] if in_text or habitats else list(filter(lists.may_be_list, texts))
-        rewrites = [rewrite for listing in options.values() for rewrite in listing]
-        asked = [text for text in texts if options[text]] + [name for r in rewrites for name in r.names]
-        names = self._names({*asked, *ids, *listed}, mention_type)
-        chemicals = self._names({name for r in rewrites if r.chemical for name in r.names} & names, "chemical")
-
         found: dict[str, list[Piece]] = {} if in_text else {text: [] for text in texts if is_placeholder(text)}
-        ids = [text for text in ids if text not in names or identifiers.is_surely_id(text)]
-        known = identifiers.identified(ids, serving, self._allowed)
-        for text in ids:
-            if text in known or (identifiers.is_surely_id(text) and text not in names):
-                found[text] = [known.get(text, Piece(text, identified=()))]
-        for text in texts:
-            holding = (r for r in options[text] if (chemicals if r.chemical else names).issuperset(r.names))
-            if text not in found and (rewrite := next((r for r in holding if r.firm or text not in names), None)):
-                found[text] = rewrite.pieces
-        if listed := [text for text in listed if text not in found and text not in names]:
-            found |= {text: r.pieces for text, r in lists.as_lists(listed, self._linker, mention_type).items()}
+        found |= self._ids(list(filter(is_surely_id if in_text else may_be_id, texts)), mention_type)
+        texts = [text for text in texts if text not in found]
+        found |= self._first_rewrites(texts, _steps(cues.by_status(texts), in_text, habitats), mention_type)
+        listed = set() if in_text or habitats else set(filter(lists.may_be_list, texts)) - found.keys()
+        if listed := listed - self._names(listed, mention_type):
+            found |= lists.as_lists(sorted(listed), self._linker, mention_type)
         return found
+
+    def _ids(self, texts: list[str], mention_type: str | None) -> dict[str, list[Piece]]:
+        """A bare code that is also a name, such as "B12", is that name."""
+        names = self._names(set(texts), mention_type)
+        texts = [text for text in texts if text not in names or is_surely_id(text)]
+        known = identified(texts, routing.serving(self._linker.indexes.each, mention_type), self._allowed)
+        unknown = {text: Piece(text, identified=()) for text in texts if is_surely_id(text) and text not in names}
+        return {text: [piece] for text, piece in (unknown | known).items()}
+
+    def _first_rewrites(
+        self, texts: list[str], steps: Sequence[Step], mention_type: str | None
+    ) -> dict[str, list[Piece]]:
+        options = {text: found for text in texts if (found := [rewrite for step in steps for rewrite in step(text)])}
+        rewrites = [rewrite for found in options.values() for rewrite in found]
+        names = self._names({*options, *(name for r in rewrites for name in r.names)}, mention_type)
+        chemicals = self._names({name for r in rewrites if r.chemical for name in r.names} & names, "chemical")
+        return {
+            text: rewrite.pieces
+            for text, found in options.items()
+            for rewrite in reversed(found)  # so that the first that holds stays
+            if (rewrite.firm or text not in names)
+            and (chemicals if rewrite.chemical else names).issuperset(rewrite.names)
+        }
 
     def _names(self, texts: set[str], mention_type: str | None) -> set[str]:
         if not texts or not routing.serving(self._linker.indexes.each, mention_type):
@@ -106,10 +117,10 @@ class CellReader:
         return {text for text, is_name in zip(listed, are_names.tolist(), strict=True) if is_name}
 
 
-def _steps(with_status: Mapping[str, Rewrite], in_text: bool, habitats: bool) -> Sequence[Step]:
+def _steps(with_status: Mapping[str, CellRewrite], in_text: bool, habitats: bool) -> Sequence[Step]:
     """In the order in which they are tried."""
 
-    def by_status(text: str) -> list[Rewrite]:
+    def by_status(text: str) -> list[CellRewrite]:
         """In running text only a cue that governs the whole mention counts, since its author chose its bounds."""
         rewrite = with_status.get(text)
         return [rewrite] if rewrite and (not in_text or all(piece.status for piece in rewrite.pieces)) else []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from reel_db.linker.cells.identifiers import may_be_id
-from reel_db.linker.cells.pieces import Piece, Rewrite
+from reel_db.linker.cells.pieces import CellRewrite, Piece
 from reel_db.linker.composites import MAX_CHARACTERS
 from reel_db.text.abbreviations import is_acronym, spells
 from reel_db.text.known_short_forms import long_forms
@@ -69,66 +69,68 @@ def tidied(text: str) -> str:
     )
 
 
-def nothing(text: str) -> Iterator[Rewrite]:
+def nothing(text: str) -> Iterator[CellRewrite]:
     """ "Healthy control" names no condition."""
     if names_nothing(text):
-        yield Rewrite([])
+        yield CellRewrite([])
 
 
-def separated(text: str) -> Iterator[Rewrite]:
+def separated(text: str) -> Iterator[CellRewrite]:
     if len(parts := _SEPARATOR.split(text)) > 1:
-        yield Rewrite([Piece(part.strip()) for part in parts])
+        pieces = [Piece(part.strip()) for part in parts]
+        yield CellRewrite(pieces, tuple(piece.text for piece in pieces), firm=True)  # "ataxia; telangiectasia"
+        yield CellRewrite(pieces)
     elif _NUMBERED.match(text):
-        yield Rewrite([Piece(tidied(part)) for part in _NUMBERED.split(text)[1:]])
+        yield CellRewrite([Piece(tidied(part)) for part in _NUMBERED.split(text)[1:]])
     elif len(parts := text.replace(",", " ").split()) > 1:
         if all(map(may_be_id, parts)):
-            yield Rewrite(list(map(Piece, parts)))
+            yield CellRewrite(list(map(Piece, parts)))
         elif any(map(long_forms, parts)):  # "asthma COPD"
-            yield Rewrite(list(map(Piece, parts)), tuple(part for part in parts if not long_forms(part)))
+            yield CellRewrite(list(map(Piece, parts)), tuple(part for part in parts if not long_forms(part)))
 
 
-def without_shorthand(text: str) -> Iterator[Rewrite]:
-    return (Rewrite([Piece(pattern.sub(full, text))]) for pattern, full in _SHORTHANDS if pattern.search(text))
+def without_shorthand(text: str) -> Iterator[CellRewrite]:
+    return (CellRewrite([Piece(pattern.sub(full, text))]) for pattern, full in _SHORTHANDS if pattern.search(text))
 
 
-def without_filler(text: str) -> Iterator[Rewrite]:
+def without_filler(text: str) -> Iterator[CellRewrite]:
     if rest := _without(_FILLER, text):
-        yield Rewrite([Piece(rest)])
+        yield CellRewrite([Piece(rest)])
 
 
-def without_stage(text: str) -> Iterator[Rewrite]:
+def without_stage(text: str) -> Iterator[CellRewrite]:
     if rest := _without(_STAGE, text):
-        yield Rewrite([Piece(rest, narrower=True)])
+        yield CellRewrite([Piece(rest, narrower=True)])
 
 
-def without_dosing(text: str) -> Iterator[Rewrite]:
+def without_dosing(text: str) -> Iterator[CellRewrite]:
     """With no dose, a route or a form counts as one only beside a chemical's name: "oral cancer", "sour cream"."""
     if rest := _without(_DOSE, text):
         name, *after = _DOSE.split(text)
         rest = _without(_DOSE, text, ",") if len(after) > 1 else rest  # each dose ends an item of a list
         rest = _without(_DOSING, rest) or rest
-        yield Rewrite([Piece(rest)], (rest,))
+        yield CellRewrite([Piece(rest)], (rest,))
         if len(after) == 1 and not _JOINING.search(_DOSING.sub("", after[0])):  # instructions that no list has
-            yield Rewrite([Piece(tidied(name))], (tidied(name),), chemical=True)
-        yield Rewrite([Piece(rest)])
+            yield CellRewrite([Piece(tidied(name))], (tidied(name),), chemical=True)
+        yield CellRewrite([Piece(rest)])
     elif rest := _without(_STRENGTH, _without(_DOSING, text) or text) or _without(_DOSING, text):
-        yield Rewrite([Piece(rest)], tuple(rest.split("/")), chemical=True)
+        yield CellRewrite([Piece(rest)], tuple(rest.split("/")), chemical=True)
 
 
-def without_short_form(text: str) -> Iterator[Rewrite]:
+def without_short_form(text: str) -> Iterator[CellRewrite]:
     """One that only repeats the name: "heart failure (HF)"."""
     if (match := _GLOSSED.fullmatch(text)) and is_acronym(match[2]) and spells(match[2], match[1]):
-        yield Rewrite([Piece(match[1])], (match[1],))
+        yield CellRewrite([Piece(match[1])], (match[1],))
 
 
-def as_a_name(text: str) -> Iterator[Rewrite]:
+def as_a_name(text: str) -> Iterator[CellRewrite]:
     """With a well-known short form among its words written out, where that makes a name: "DM type 2"."""
-    return (Rewrite([Piece(full)], (full,), firm=True) for full, _ in _written_out(text))
+    return (CellRewrite([Piece(full)], (full,), firm=True) for full, _ in _written_out(text))
 
 
-def written_out(text: str) -> Iterator[Rewrite]:
+def written_out(text: str) -> Iterator[CellRewrite]:
     """The same where it makes no name, if the short form has only one sense: "metastatic NSCLC"."""
-    return (Rewrite([Piece(full)]) for full, senses in _written_out(text) if senses == 1)
+    return (CellRewrite([Piece(full)]) for full, senses in _written_out(text) if senses == 1)
 
 
 def _written_out(text: str) -> Iterator[tuple[str, int]]:
