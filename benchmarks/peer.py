@@ -53,7 +53,7 @@ def fasthpocr(_: Names, folder: Path) -> Linker:
     from FastHPOCR.IndexHPO import IndexHPO
 
     if not (folder / "hp.index").exists():
-        IndexHPO(str(folder / "hp.obo"), str(folder)).index()
+        IndexHPO(str(folder / "hp.obo"), str(folder), indexConfig={"rootConcepts": ["HP:0000118"]}).index()
     annotator = HPOAnnotator(str(folder / "hp.index"))
     return lambda text, _: [(a.getStartOffset(), a.getEndOffset(), a.getHPOUri()) for a in annotator.annotate(text)]
 
