@@ -47,6 +47,14 @@ def test_a_decision_can_be_revised_and_withdrawn(store):
     assert links(store) == [("fever", "D:2")]
 
 
+def test_an_accepted_link_keeps_its_match(store):
+    write(store, document(Mention("mild fever", links=[Link("D:1", "fever", "diseases", 0.7, "broader")])))
+    assert [link.match for link in curate(store, "1", Mention("mild fever"), [key("D:1"), key("D:4")]).links] == [
+        "broader",
+        "exact",
+    ]
+
+
 def test_a_callers_curated_flag_is_no_decision(store):
     claimed = mention("fever", "D:1", curated=True)
     write(store, document(claimed))
@@ -155,6 +163,12 @@ def test_an_added_mention_must_be_in_the_text(store, added):
     write(store, document())
     with pytest.raises(InputError):
         decide(store, [Decision("1", added, [key("D:1")], "add")])
+
+
+def test_an_added_mention_gets_its_status_from_its_sentence(store):
+    write(store, document(text="She had no fever."))
+    [added] = decide(store, [Decision("1", Mention("", start=11, end=16), [key("D:1")], "add")]).mentions
+    assert (added.text, added.status) == ("fever", "negated")
 
 
 def test_annotating_with_another_ontology_keeps_the_firsts_work(store):

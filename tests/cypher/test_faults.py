@@ -53,6 +53,18 @@ def test_a_server_that_is_down(neo4j_address):
             connect(neo4j_address, uri=f"bolt://127.0.0.1:{ours.getsockname()[1]}")
 
 
+def test_a_call_gives_up_after_its_patience_and_follows_a_server_that_moved(neo4j_address):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        gone = f"bolt://127.0.0.1:{ours.getsockname()[1]}"
+        with Connection(gone, neo4j_address.username, neo4j_address.password, None) as connection:
+            connection.patience, connection.relocate = 0.05, lambda: None
+            with pytest.raises(ServerError, match="does not answer"):
+                connection.run("RETURN 1")
+            connection.relocate = lambda: neo4j_address.uri
+            assert connection.run("RETURN 1") == [[1]]
+
+
 def test_an_old_server_is_refused(neo4j_address, monkeypatch):
     monkeypatch.setattr(schema, "OLDEST_NEO4J", (5, 99))
     with pytest.raises(ServerError, match=r"is Neo4j/5\.26.*upgrade it"):

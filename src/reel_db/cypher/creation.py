@@ -12,7 +12,8 @@ from reel_db.identity import digest
 
 # Finds each concept of the batch once. No row comes out if an ontology is not ready, or if an id has lost the name
 # under which it was linked: a load may have given it to another concept since.
-_WITH_CONCEPTS = """
+# The plan only seeks by key, so it need not be made again as the graph grows, which takes a new server a second.
+_WITH_CONCEPTS = """CYPHER replan=skip
 WITH COLLECT {
   UNWIND $ontologies AS name MATCH (o:Ontology {reel_key: name}) WHERE o.ready RETURN o.revision ORDER BY name
 } AS revisions, COLLECT {
@@ -72,6 +73,9 @@ CALL (concepts, revision) {{
 RETURN true"""
 
 
+Row = list[Any]  # not a tuple, which the driver would look at twice
+
+
 class Creation:
     """Builds the parameters of CREATE_NEW or EXTEND_STORED, and runs it."""
 
@@ -79,71 +83,45 @@ class Creation:
         self._how, self._ontologies = how, sorted(set(how.ontologies))
         self._concepts: dict[tuple[str, str, str], int] = {}
 
-    def links(self, links: list[NewLink]) -> list[tuple[Any, ...]]:
+    def links(self, links: list[NewLink]) -> list[Row]:
         return [
-            (
-                self._number(link),
-                edge_type,
-                float(link.score),
-                method,
-                rank,
-                None if link.match == "exact" else link.match,
-            )
+            [self._number(link), edge_type, float(link.score), method, rank, _match(link)]
             for edge_type, rank, link, method in links
         ]
 
-    def mention(self, position: int, mention: Mention, more: Properties) -> tuple[Any, ...]:
-        properties = {name: value for name, value in (rare_properties(mention) | more).items() if value is not None}
+    def mention(self, position: int, mention: Mention, more: Properties) -> Row:
+        properties = _present(rare_properties(mention) | more)
         links = self.links(new_links(mention, self._how.method))
-        return position, mention.text, mention.start, mention.end, mention.type, mention.id, properties, links
+        return [position, mention.text, mention.start, mention.end, mention.type, mention.id, properties, links]
 
-    def new_document(self, new: Incoming) -> dict[str, Any]:
-        document, how = new.document, self._how
+    def new_document(self, new: Incoming) -> Properties:
+        document, mentions = new.document, distinct_mentions(new.document)
         plain, others = [], []
-        doubtful, unlinked, scores = set(), set(), []
-        for position, m in enumerate(distinct_mentions(document)):
-            links = m.links
-            if (
-                len(links) == 1
-                and links[0].match == "exact"
-                and not (m.status or m.spans or m.key or m.extra or m.corrected or m.about)
-            ):
-                score = float(links[0].score)
-                plain.append((position, m.text, m.start, m.end, m.type, m.id, self._number(links[0]), score))
+        for position, m in enumerate(mentions):
+            rare = m.status or m.spans or m.key or m.extra or m.corrected or m.about
+            if not rare and len(m.links) == 1 and (link := m.links[0]).match == "exact":
+                plain.append([position, m.text, m.start, m.end, m.type, m.id, self._number(link), float(link.score)])
             else:
                 others.append(self.mention(position, m, {}))
-                if not (links or m.corrected or (m.status and m.about)):
-                    unlinked.add(m.text.lower())
-                if m.corrected or not links:
-                    continue
-                score = float(min(link.score for link in links))
-            scores.append(score)
-            if score < DOUBTFUL:
-                doubtful.add((m.text.lower(), *(link.id for link in links)))
-        properties = document_fields(document) | new.aliases
-        properties |= {
+        properties = {
             "id": new.id,
             "name": new.id,
             "text": document.text or None,
             "files": [document.origin],
             "reel_content": new.content,
-            "reel_annotated": [document.origin] if how.annotate else None,
-            # The figures of REFRESH_DOCUMENT, which would have to read each mention back.
-            "reel_lowest_score": min(scores, default=None),
-            "reel_doubtful": len(doubtful) or None,
-            "reel_unlinked": len(unlinked) or None,
+            "reel_annotated": [document.origin] if self._how.annotate else None,
         }
         return {
             "id": new.id,
-            "properties": {name: value for name, value in properties.items() if value is not None},
-            "written": write_digest(new, how),
-            "links": len(scores),
+            "properties": _present(properties | document_fields(document) | new.aliases | _queue_figures(mentions)),
+            "written": write_digest(new, self._how),
+            "links": len(plain) + sum(len(mentions[row[0]].links) for row in others),
             "plain": plain,
             "others": others,
         }
 
     def run(self, run: Run, statement: str, **parameters: Any) -> Any:
-        concepts = [(concept_key(ontology, concept_id), name) for concept_id, name, ontology in self._concepts]
+        concepts = [[concept_key(ontology, concept_id), name] for concept_id, name, ontology in self._concepts]
         rows = run(statement, ontologies=self._ontologies, method=self._how.method, concepts=concepts, **parameters)
         if not rows:
             raise ConflictError(
@@ -154,6 +132,27 @@ class Creation:
 
     def _number(self, link: Link) -> int:
         return self._concepts.setdefault(link[:3], len(self._concepts))
+
+
+def _match(link: Link) -> str | None:
+    return None if link.match == "exact" else link.match
+
+
+def _present(properties: Properties) -> Properties:
+    return {name: value for name, value in properties.items() if value is not None}
+
+
+def _queue_figures(mentions: list[Mention]) -> Properties:
+    """What REFRESH_DOCUMENT would set, without reading each mention back."""
+    undecided = [m for m in mentions if not m.corrected]
+    scores = [(link.score, m) for m in undecided for link in m.links]
+    doubtful = {(m.text.lower(), *(link.id for link in m.links)) for score, m in scores if score < DOUBTFUL}
+    unlinked = {m.text.lower() for m in undecided if not (m.links or (m.status and m.about))}
+    return {
+        "reel_lowest_score": min([float(score) for score, _ in scores], default=None),
+        "reel_doubtful": len(doubtful) or None,
+        "reel_unlinked": len(unlinked) or None,
+    }
 
 
 def write_digest(new: Incoming, how: Writing) -> str:

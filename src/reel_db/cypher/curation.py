@@ -21,9 +21,10 @@ from reel_db.cypher.documents import (
 )
 from reel_db.cypher.records import Decided, Decision
 from reel_db.cypher.schema import MAX_KEY_LENGTH, concept_key
-from reel_db.data import Mention
+from reel_db.data import Document, Mention
 from reel_db.errors import InputError, NotFoundError, StaleDecisionError
 from reel_db.identity import mention_version
+from reel_db.text import status
 
 if TYPE_CHECKING:
     from reel_db.cypher.evidence import EvidenceWriter
@@ -54,10 +55,12 @@ RETURN key, o.types[0]"""
 ADD = """
 MATCH (d:Document {reel_key: $id})
 CREATE (d)-[:HAS_MENTION]->(m:Mention {
-  reel_position: -1, name: $text, start: $start, end: $end, spans: $spans, type: $type, added: true
+  reel_position: -1, name: $text, start: $start, end: $end, spans: $spans, type: $type, status: $status,
+  added: true
 })
 RETURN elementId(m)"""
 
+# Accepting an automatic link to a broader concept does not make it exact.
 DECIDE = """
 UNWIND $rows AS row
 MATCH (m) WHERE elementId(m) = row.element
@@ -70,7 +73,10 @@ CALL (m) {
 SET m.curated = true, m.removed = row.removed
 WITH m, row UNWIND range(0, size(row.keys) - 1) AS rank
 MATCH (c:Concept {reel_key: row.keys[rank]})
-CREATE (m)-[:LINKED_TO {score: 1.0, method: 'curator', curated: true, decided: datetime(), reel_rank: rank}]->(c)"""
+WITH m, c, rank, [(m)-[accepted:DISPLACED]->(same) WHERE same = c | accepted.match][0] AS match
+CREATE (m)-[:LINKED_TO {
+  score: 1.0, match: match, method: 'curator', curated: true, decided: datetime(), reel_rank: rank
+}]->(c)"""
 
 WITHDRAW_ALL = f"UNWIND $rows AS element MATCH (m) WHERE elementId(m) = element {WITHDRAW}"
 
@@ -131,7 +137,7 @@ def _decide(run: Run, decisions: list[Decision], evidence: "EvidenceWriter | Non
 
 
 def _with_texts(run: Run, decisions: list[Decision]) -> list[Decision]:
-    """Give each added mention the words at its offsets."""
+    """Give each added mention the words at its offsets, and the status that its sentence gives it."""
     ids = {decision.document for decision in decisions if decision.action == "add"}
     texts = dict(run(TEXTS, ids=list(ids))) if ids else {}
     return [_with_text(d, texts[d.document]) if d.action == "add" and d.document in texts else d for d in decisions]
@@ -150,7 +156,9 @@ def _with_text(decision: Decision, text: str) -> Decision:
         )
     if mention.text and not mention.spans and mention.text != words:
         raise InputError(f"The text at those offsets is {words!r:.80}, not {mention.text!r:.80}: correct them.")
-    return decision._replace(mention=replace(mention, text=mention.text or words, start=spans[0][0], end=spans[-1][1]))
+    mention = replace(mention, text=mention.text or words, start=spans[0][0], end=spans[-1][1])
+    status.mark([Document([mention], text=text)])
+    return decision._replace(mention=mention)
 
 
 def _find(run: Run, decisions: list[Decision]) -> list[_Found | None]:
@@ -251,8 +259,8 @@ def _concept_types(run: Run, decisions: list[Decision]) -> dict[str, str | None]
 
 def _add(run: Run, decision: Decision, default_type: str | None) -> str:
     mention = decision.mention
-    where = {"start": mention.start, "end": mention.end, "spans": flattened(mention.spans)}
-    return str(run(ADD, id=decision.document, text=mention.text, type=mention.type or default_type, **where)[0][0])
+    given = {"text": mention.text, "start": mention.start, "end": mention.end, "spans": flattened(mention.spans)}
+    return str(run(ADD, id=decision.document, type=mention.type or default_type, status=mention.status, **given)[0][0])
 
 
 def _undo(decision: Decision, before: StoredMention | None, after: StoredMention | None) -> Decision:
