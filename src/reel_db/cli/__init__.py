@@ -15,6 +15,7 @@ from reel_db import __version__
 from reel_db.cli import (
     browse,
     corrections,
+    curation,
     db,
     evaluate,
     explain,
@@ -43,6 +44,8 @@ app.command()(questions.mentions)
 app.command()(questions.related)
 app.command()(questions.sentences)
 app.command()(questions.search)
+app.command()(curation.queue)
+app.command()(curation.decide)
 app.command()(explain.explain)
 app.command()(train.train)
 app.command()(evaluate.evaluate)
