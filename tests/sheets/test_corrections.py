@@ -81,6 +81,11 @@ def test_they_hold_in_lists_and_frames_but_not_in_running_text(db, table, write)
     assert (mention.links[0].id, mention.curated) == ("MINI:5", False)
 
 
+def test_several_ids_may_be_parted_as_people_do_it(db, table):
+    db.load_corrections(table('mention,link_id\na,"MINI:5, MINI:6"\nb,MINI:5;MINI:6\n'))
+    assert stored(db) == {"a": ["MINI:5", "MINI:6"], "b": ["MINI:5", "MINI:6"]}
+
+
 def test_a_decision_on_one_mention_wins(db, table):
     db.load_corrections(table("mention,link_id\nValium,MINI:6\n"))
     document = {"id": "P1", "mentions": ["Valium"]}
@@ -105,13 +110,15 @@ def test_the_summary_can_be_edited_and_must_agree_with_the_rows(db, sheet):
     assert stored(db) == {"aaa": ["MINI:5"]}
 
 
-def test_linking_an_edited_sheet_again_before_and_after_loading_it(db, sheet):
+def test_linking_an_edited_sheet_again_before_and_after_loading_it(db, sheet, caplog):
+    caplog.set_level("INFO", "reel_db")
     path = edit(sheet("Valium"), "Visits", {2: "epinephrine"})
     db.link_sheet(path).save(path)
     assert db.load_corrections(path).added == 1
     db.link_sheet(path).save(path)
     [row] = rows(path, "Visits")
     assert (row["link_id"], row["link_name"], row["link_auto"]) == ("MINI:8", "adrenaline", "MINI:8")
+    assert "'epinephrine' was replaced by the stored correction, adrenaline" in caplog.text
     # Going back to the first answer is an edit too.
     assert db.load_corrections(edit(path, "Visits", {2: "MINI:5"})).changed == 1
 
@@ -260,7 +267,7 @@ def test_three_ways_to_accept_a_doubtful_row(db, sheet, caplog):
         (None, None, "true"),
         ("MINI:6", "MINI:6", "true"),
     ]
-    assert caplog.text == ""
+    assert "not loaded" not in caplog.text
 
 
 def test_the_manuals_example(command, db, tmp_path):

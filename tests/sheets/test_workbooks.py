@@ -241,3 +241,9 @@ def test_a_damaged_part_is_read_or_refused(offline, linked, tmp_path):
         except InputError:
             refused += 1
     assert 0 < refused < 60
+
+
+def test_a_list_with_a_lost_part_is_doubtful_and_a_placeholder_is_not(offline, tmp_path):
+    path = plain(tmp_path / "t.xlsx", ["Given\ndrug"], ["caffeine; qqqq"], ["N/A"], ["caffeine; GABA"])
+    values = offline.link_sheet(path, "given drug").values()
+    assert [(value.column, value.text) for value in values if value.doubtful] == [("Given drug", "caffeine; qqqq")]

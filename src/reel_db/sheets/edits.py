@@ -64,7 +64,7 @@ def _header(sheet: Sheet) -> Header | None:
 def _rows(sheet: Sheet, header: Header, named: str | None) -> Iterator[EditedRow]:
     rows = ((row, [sheet.text(cell).strip() for cell in row.cells]) for row in sheet.below(header))
     sample = list(islice(rows, layout.SAMPLE_ROWS))
-    headings = [sheet.text(cell).strip() for cell in header.cells]
+    headings = [layout.one_spaced(sheet.text(cell)) for cell in header.cells]
     summary = is_summary(sheet)
     columns = _columns(headings, [cells for _, cells in sample], "mention" if summary else named, summary)
     for column in columns:

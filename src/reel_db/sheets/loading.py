@@ -179,7 +179,7 @@ class _Resolver:
         matches = zip(described, row.match.lower().split("|"), strict=False)
         broader = {part.strip() for part, match in matches if match.strip() == "broader"}
         links: list[Link] = []
-        for part in [] if row.typed in NO_LINK else filter(None, map(str.strip, re.split(r"\||(?<=\]);", row.typed))):
+        for part in self._parts(row.typed):
             preferred = (*(link.ontology for link in links), *row.ontology.split("|"), *self._used[row.column])
             found = self._concept(part, tuple(self._serving(row.ontologies, row.type)), preferred)
             if isinstance(found, str):
@@ -189,6 +189,15 @@ class _Resolver:
         if len({link.ontology for link in links}) > 1:
             raise InputError(f"{row.typed!r} names concepts of several ontologies: choose from one.")
         return _Answer(row, list(dict.fromkeys(links)), None if row.answered is None else self.answered(row))
+
+    def _parts(self, typed: str) -> list[str]:
+        """Names are full of commas and semicolons, so these part only ids and pasted runners-up."""
+        if typed in NO_LINK:
+            return []
+        ids = [part.strip() for part in re.split(r"[|;,+]", typed)]
+        if all(self._identified(part, "") for part in ids):
+            return ids
+        return list(filter(None, map(str.strip, re.split(r"\||(?<=\]);", typed))))
 
     def answered(self, row: EditedRow) -> list[Link]:
         """The concepts in link_auto, as today's release has them."""

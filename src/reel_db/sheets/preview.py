@@ -29,7 +29,7 @@ def preview(path: Path) -> list[SheetInfo]:
 
 def _describe(sheet: Sheet) -> SheetInfo:
     header = layout.shown_header(sheet.headers)
-    headings = [sheet.text(cell).strip() for cell in header.cells]
+    headings = [layout.one_spaced(sheet.text(cell)) for cell in header.cells]
     values: list[dict[str, None]] = [{} for _ in headings]
     sample, rows = [], 0
     for rows, row in enumerate(sheet.below(header), 1):

@@ -51,6 +51,9 @@ class LinkedColumn:
     group: Group | None = None  # its link columns from an earlier run
     record: str = ""  # for link_column: what was linked, where the headings do not tell
 
+    def __post_init__(self) -> None:
+        self.heading = one_spaced(self.heading)
+
 
 @dataclass(eq=False, slots=True)
 class Layout:
@@ -61,6 +64,11 @@ class Layout:
     optional: dict[str, int]  # the positions of the OPTIONAL columns that are there
     given: list[int]  # the positions of all columns but those that reel-db wrote
     raw_text: bool  # the column holds documents' texts, not mentions
+
+
+def one_spaced(heading: str) -> str:
+    """A heading of several lines is named on one."""
+    return " ".join(heading.split())
 
 
 def find_layout(sheet: Sheet, choice: ColumnChoice, raw_text: bool = False) -> tuple[Layout, Iterator[Row]]:
@@ -111,7 +119,7 @@ def chosen_columns(headings: list[str], wanted: Mapping[str, tuple[str, ...] | N
     for name, position in delimited.positions(headings, _aliases(wanted)).items():
         whole = heading_key(name) == heading_key(headings[position])
         ontologies = wanted[name] or (() if whole else tuple(re.findall(r"[^,\s][^,]*", name.rpartition("=")[2])))
-        column = columns.setdefault(position, LinkedColumn(position, headings[position].strip()))
+        column = columns.setdefault(position, LinkedColumn(position, headings[position]))
         column.ontologies = tuple(sorted({*column.ontologies, *map(str.strip, ontologies)}))
     return sorted(columns.values(), key=lambda column: column.position)
 
@@ -170,16 +178,16 @@ def _default_column(headings: list[str], sample: list[Row], raw_text: bool) -> L
         known.update(at for group in link_columns.groups(headings).values() for at in group.values())
         found += [at for at in range(len(keys)) if at not in known and any(_WORD.search(r.cells[at]) for r in sample)]
     if len(found) != 1:
-        choices = " or ".join(f'"{headings[at].strip():.60}"' for at in found[:10]) or "any column"
+        choices = " or ".join(f'"{one_spaced(headings[at]):.60}"' for at in found[:10]) or "any column"
         raise NoColumn(f"The mentions may be in {choices}: name each column to link with --column.")
-    return LinkedColumn(found[0], headings[found[0]].strip())
+    return LinkedColumn(found[0], headings[found[0]])
 
 
 def _no_column(sheet: Sheet, wanted: Mapping[str, tuple[str, ...] | None]) -> NoColumn:
     header = shown_header(sheet.headers)
     there = delimited.positions(header.cells, _aliases(wanted))
     missing = next((name for name in wanted if name not in there), "mention")
-    listed = ", ".join(f'"{cell.strip():.60}"' for cell in header.cells[:30] if cell.strip())
+    listed = ", ".join(f'"{one_spaced(cell):.60}"' for cell in header.cells[:30] if cell.strip())
     remedy = "" if sheet.workbook or wanted else ", or give --input-format lines for a list with no header"
     return NoColumn(
         f'No column is named "{missing}" (row {header.line} has {listed}): '
@@ -227,7 +235,7 @@ def earlier_columns(headings: list[str], sample: Sequence[Sequence[str]]) -> lis
         named = next(filter(None, records), "") or prefix.strip("_ ")
         columns = chosen_columns(headings, {named: None}) if named else []
         if not named and "auto" in group and len(recognised := recognised_columns(headings)) == 1:
-            columns = [LinkedColumn(recognised[0], headings[recognised[0]].strip())]
+            columns = [LinkedColumn(recognised[0], headings[recognised[0]])]
         column = columns[0] if columns else LinkedColumn(-1, named)
         column.prefix, column.group = prefix, group
         found.append(column)
@@ -244,7 +252,7 @@ def place_links(headings: list[str], linked: list[LinkedColumn], earlier: list[L
         if same:
             column.prefix, column.group = same[0].prefix, same[0].group
         else:
-            name = " ".join(column.heading.split())
+            name = column.heading
             prefixes = chain([""][: len(linked) == 1], [f"{name}_"], (f"{name}_{number}_" for number in count(2)))
             column.prefix = next(prefix for prefix in prefixes if heading_key(prefix) not in taken)
         if column.prefix:

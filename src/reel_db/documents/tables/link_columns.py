@@ -23,7 +23,6 @@ _HEADING = re.compile(
     rf"(.*?)link[_ ]({'|'.join(field.replace('_', '[_ ]') for field in FIELDS if field != 'xref_')}|xref_(.+))",
     re.IGNORECASE | re.DOTALL,
 )
-_ID = re.compile(r"[a-z]:[a-z]?\d")
 
 Group = dict[str, int]  # the position of each field among one column's link columns
 
@@ -116,8 +115,16 @@ def awaits_loading(old: Mapping[str, str], mention: Mention) -> bool:
         return False
     # She may have typed any name of the concept. So a correction made since is taken for hers, unless an id disagrees.
     corrected_since = ids != _parts(old["auto"]) or old.get("curated", "").lower() != "true"
-    other_id = any(_ID.search(part) and not any(each in part for each in ids) for part in typed)
+    prefixes = tuple(each.partition(":")[0] + ":" for each in ids)
+    other_id = any(part.startswith(prefixes) and part not in ids for part in typed)
     return not corrected_since or len(typed) != len(ids) or other_id
+
+
+def other_wording(old: Mapping[str, str], mention: Mention) -> bool:
+    """Whether an edit gives the new link neither by its id nor by its label, so that it may have meant another."""
+    known = [cells.folded(word) for link in mention.links for word in link[:2]]
+    unknown = (not any(part == word or f"[{word}]" in part for word in known) for part in _parts(old["id"]))
+    return is_edited(old) and old["id"].strip() not in NO_LINK and any(unknown)
 
 
 def _parts(cell: str) -> set[str]:

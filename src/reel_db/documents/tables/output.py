@@ -43,6 +43,7 @@ class LinkCells:
         self._review, self._candidates = review, candidates
         self._fields: dict[str, set[str]] = {}  # by prefix
         self.unloaded = 0
+        self.reworded: dict[str, str] = {}  # edits that a stored correction replaced, each with that answer
 
     def of(self, output: OutputRow) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -60,6 +61,8 @@ class LinkCells:
         if old and link_columns.awaits_loading(old, mention):
             self.unloaded += 1
             return {}
+        if old and link_columns.other_wording(old, mention):
+            self.reworded[old["id"]] = " and ".join(link.name for link in mention.links)
         fields = link_columns.link_fields(mention, self._review or "review" in old, doubtful)
         if not (self._candidates or "candidates" in old):
             fields.pop("candidates", None)
@@ -77,6 +80,8 @@ class LinkCells:
         }
 
     def report(self) -> None:
+        for typed, answer in self.reworded.items():
+            log.info("The edit %r was replaced by the stored correction, %s.", typed, answer)
         if self.unloaded:
             log.warning(
                 "Edited links that are not loaded were left as they are (%d): `reel-db corrections load` stores them.",

@@ -41,6 +41,7 @@ def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
     summary_links = LinkCells(review=True, candidates=False)
     editor.edit(summary, _summary(outputs, old, summary_links))
     links.unloaded += summary_links.unloaded
+    links.reworded |= summary_links.reworded
     links.report()
     return editor.saved()
 
