@@ -12,7 +12,7 @@ MANUAL = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
 
 
 def test_every_method_is_documented():
-    assert [name for name in vars(ReelDB) if name[0] != "_" and not re.search(rf"db\.{name}\(", MANUAL)] == []
+    assert [name for name in dir(ReelDB) if name[0] != "_" and not re.search(rf"db\.{name}\(", MANUAL)] == []
 
 
 def test_the_examples_run_and_print_what_they_show(clean_neo4j, tmp_path, monkeypatch):
