@@ -59,7 +59,7 @@ def write_workbook(path: Path, rows: int) -> list[str]:
     return diagnoses
 
 
-def measure(folder: Path, rows: int, medic: str, chemicals: str) -> Iterator[tuple[object, ...]]:
+def measure(folder: Path, rows: int, answers: list[str], medic: str, chemicals: str) -> Iterator[tuple[object, ...]]:
     source, linked, corrections = (folder / name for name in ("visits.xlsx", "linked.xlsx", "corrections.csv"))
     cells = write_workbook(source, rows)
     plain = folder / "visits.csv"
@@ -67,14 +67,14 @@ def measure(folder: Path, rows: int, medic: str, chemicals: str) -> Iterator[tup
     diagnoses = list(dict.fromkeys(cells))
     one = ("--column", f"diagnosis={medic}")
     both = (*one, "--column", f"drug={chemicals}")
-    write_rows(corrections, ("mention", "link_id"), ((text, "Seizures") for text in diagnoses[:CORRECTIONS]))
+    write_rows(corrections, ("mention", "link_id"), zip(diagnoses, answers, strict=False))
     jobs = {
         "`link`, one column": ("link", source, *one, "-o", linked),
         "`link`, two columns": ("link", source, *both, "-o", linked),
         "`link`, one column, from CSV to CSV": ("link", plain, *one, "-o", folder / "linked.csv"),
         "`link` of the workbook with two linked columns": ("link", linked, "-o", folder / "again.xlsx"),
         "`corrections load` of that workbook": ("corrections", "load", linked),
-        f"`corrections load` of a table of up to {CORRECTIONS:,}": ("corrections", "load", corrections),
+        f"`corrections load` of a table of up to {CORRECTIONS:,} names": ("corrections", "load", corrections),
     }
     for job, arguments in jobs.items():
         cost = command(*arguments)
@@ -116,10 +116,11 @@ def main() -> None:
     with scratch() as folder, reel_db.connect() as db:
         for name in SETS.values():
             db.load(datasets.vocabulary(name), name=name)
+        answers = db.index(SETS["diagnosis"]).labels.all()[-CORRECTIONS:]
 
         def results() -> Iterator[tuple[object, ...]]:
             for rows in arguments.rows:
-                yield from measure(folder, rows, *SETS.values())
+                yield from measure(folder, rows, answers, *SETS.values())
                 db.remove_corrections([correction.text for correction in db.corrections()])
 
         print_table(("Rows", "Distinct diagnoses", "Command", "Seconds", "MB"), results())

@@ -9,8 +9,8 @@ import pytest
 from sheets.workbooks import edit, messy, pack, parts, plain, rows
 from support import DOC, MINI
 
-from reel_db import InputError
-from reel_db.documents import read_documents
+from reel_db import InputError, Mention
+from reel_db.documents import read_documents, write_documents
 from reel_db.documents.tables.rows import write_rows
 
 IN_PROCESS = ("--ontology-file", MINI)
@@ -247,3 +247,19 @@ def test_a_list_with_a_lost_part_is_doubtful_and_a_placeholder_is_not(offline, t
     path = plain(tmp_path / "t.xlsx", ["Given\ndrug"], ["caffeine; qqqq"], ["N/A"], ["caffeine; GABA"])
     values = offline.link_sheet(path, "given drug").values()
     assert [(value.column, value.text) for value in values if value.doubtful] == [("Given drug", "caffeine; qqqq")]
+
+
+def test_a_workbook_without_rows_is_not_replaced_by_an_empty_one(command, tmp_path):
+    before = (path := plain(tmp_path / "t.xlsx", ["drug"], Notes=[["keep me"]])).read_bytes()
+    with pytest.raises(InputError, match="no rows"):
+        command("link", path, "-o", path, *IN_PROCESS)
+    assert path.read_bytes() == before
+
+
+def test_an_added_mention_does_not_cost_the_other_sheets(tmp_path):
+    path = plain(tmp_path / "t.xlsx", ["doc", "drug"], ["P1", "GABA"], Notes=[["keep me"]])
+    [document] = read_documents([path])
+    document.mentions.insert(0, Mention("added"))
+    write_documents([document], path)
+    assert openpyxl.load_workbook(path).sheetnames == ["Visits", "Notes", "Summary of Visits"]
+    assert {row["mention"] for row in rows(path, "Summary of Visits")} == {"GABA", "added"}

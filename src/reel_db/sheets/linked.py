@@ -139,6 +139,8 @@ class LinkedSheet:
         """Write the table with its links, in `format` or that of the path's extension. A workbook keeps all else."""
         path = Path(path)
         with self._lock:
+            if not self._documents:  # an empty file must not take a workbook's place
+                raise InputError("The table has no rows below its header: check the file, and which sheet is meant.")
             self.link()
             if path == files.STDIN or not is_workbook(path, format):
                 write_documents(self._documents, path, format)

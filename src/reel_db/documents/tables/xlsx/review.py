@@ -26,14 +26,17 @@ NewRow = tuple[int, list[Values]]  # a row's number, and its cells in parts that
 
 def linked_workbook(outputs: list[OutputRow], candidates: bool) -> bytes:
     """The workbook that all the rows came from, with their links. Other rows make a new workbook."""
-    layout = outputs[0].layout if outputs else None
+    layout = next((output.layout for output in outputs if output.layout), None)
     links = LinkCells(review=True, candidates=candidates)
-    workbook = layout.sheet.workbook if layout and all(output.layout is layout for output in outputs) else None
+    # A mention that a curator added to one of the table's documents has a line but no row. The summary lists it.
+    one_table = all(output.layout is layout or (output.row.line and not output.layout) for output in outputs)
+    workbook = layout.sheet.workbook if layout and one_table else None
     editor = Editor(workbook)
     if layout and workbook:
-        name, rows = layout.sheet.name, _own_rows(outputs, links)
+        read = [output for output in outputs if output.layout]
+        name, rows = layout.sheet.name, _own_rows(read, links)
         edit = _edit(layout.header.line, all_headings(layout, (), links), len(layout.headings), rows, links)
-        edit = edit._replace(last_line=0, widths=_text_widths(outputs, layout))
+        edit = edit._replace(last_line=0, widths=_text_widths(read, layout))
     else:
         name, edit = NEW_SHEET, _new_sheet(outputs, layout, links)
     editor.edit(name, edit)
