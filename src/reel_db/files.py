@@ -9,9 +9,9 @@ import platform
 import shutil
 import sys
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -72,14 +72,12 @@ def read_bytes(path: Path, limit: int | None = None) -> Iterator[io.BufferedRead
 def _checked(file: BinaryIO, path: Path, limit: int | None) -> Iterator[bytes]:
     if file.seekable():
         start = file.tell()
-        for given in accumulate(map(len, _expanded(file, path, limit))):
-            if (taken := file.tell() - start) > _TRIAL or taken == given:  # or it is not compressed
-                break
+        deque(_expanded(file, path, limit, trial=True), 0)
         file.seek(start)
     yield from _expanded(file, path, limit)
 
 
-def _expanded(file: BinaryIO, path: Path, limit: int | None) -> Iterator[bytes]:
+def _expanded(file: BinaryIO, path: Path, limit: int | None, trial: bool = False) -> Iterator[bytes]:
     taken = given = 0
 
     def counted() -> Iterator[bytes]:
@@ -88,8 +86,9 @@ def _expanded(file: BinaryIO, path: Path, limit: int | None) -> Iterator[bytes]:
             taken += len(block)
             yield block
 
-    with xopen(io.BufferedReader(_Blocks(counted(), file)), "rb", threads=0) as stream:
-        while block := stream.read(BLOCK):
+    stored = io.BufferedReader(_Blocks(counted(), file))
+    with xopen(stored, "rb", threads=0) as stream:
+        while not (trial and (stream is stored or taken > _TRIAL)) and (block := stream.read(BLOCK)):
             given += len(block)
             if given > max(FREE_EXPANSION, MAX_EXPANSION * taken):
                 raise InputError(

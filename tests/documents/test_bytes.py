@@ -1,12 +1,14 @@
 """Encodings, and compressed files that expand too far."""
 
 import gzip
+import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reel_db import files
+from reel_db.documents import read_documents
 from reel_db.errors import InputError
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
@@ -40,11 +42,11 @@ def test_bytes_that_are_no_text_are_refused(read):
 
 
 @pytest.mark.parametrize("name", ["a.csv.gz", "a.txt.gz", "a.jsonl.gz"])
-def test_a_file_that_expands_too_far_is_refused_before_any_of_it_is_used(read, name):
-    errors = []
+def test_a_file_that_expands_too_far_is_refused_before_any_of_it_is_used(save, name):
+    ordinary = gzip.compress(b"mention\n" + random.Random(0).randbytes(70_000).hex("\n", 4).encode())
+    path = save(name, ordinary + gzip.compress(b"mention\n" * 2**17) * 80)
     with pytest.raises(InputError, match="expands to more than 200 times"):
-        read(name, gzip.compress(b"mention\n" * 2**17) * 80, on_error=errors.append)
-    assert not errors
+        next(read_documents([path]))
 
 
 def test_a_callers_limit_counts_expanded_bytes(save):

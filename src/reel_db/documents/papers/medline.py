@@ -23,7 +23,7 @@ def _parse(fields: tagged.Fields) -> Document:
     return Paper(
         "medline",
         (fields.first("TT", "BTI") or title) if title in ("", "[Not Available].") else title,
-        fields.first("AB") or next(english, ""),
+        fields.first("AB") or next(english, "").removeprefix("Publisher: "),
         pmid=citations.pmid(fields.first("PMID")),
         pmcid=citations.pmcid(fields.first("PMC")),
         doi=next(

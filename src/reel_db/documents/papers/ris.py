@@ -11,6 +11,7 @@ from reel_db.documents.source import Record, Source
 _TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9])\s{1,2}[-–](?=\s|$)")  # a word processor changes spaces and dashes
 _NAMED_PMID = re.compile(r"\b(?:PMID|PUBMED|MEDLINE|NLM):? ?([0-9]{1,9})\b", re.I)
 _CUSTOM = ("C1", "C2", "C3", "C4", "C5", "C6", "C7", "C8", "U1", "U2")
+_PUBMED = ("pubmed", "medline", "nlm", "cmedm")  # the last is EBSCO's name for it
 _USERS = {"N1": "notes", "RN": "research_notes", "LB": "label", "KW": "keywords"}
 
 
@@ -49,14 +50,15 @@ def _ids_noted(fields: tagged.Fields) -> list[str]:
 
 def _pmid(fields: tagged.Fields, links: list[str]) -> str | None:
     """RIS has no tag for a PMID. A bare number is one only in the tag where its database is known to put it."""
-    provider = " ".join([*fields.every("DB", "DP"), *links]).lower()
+    database = " ".join(fields.every("DB", "DP")).lower()
+    provider = " ".join([database, *links]).lower()
     bare = fields.every("PM")
     if "scopus" in provider:
         bare += fields.every("C2")
     if "embase" in provider:
         bare += fields.every("C5")
-    if "embase" not in provider and any(name in provider for name in ("pubmed", "medline", "nlm")):
+    elif any(name in database for name in _PUBMED):
         bare += fields.every("AN") + (fields.every("ID") if "ovid" in provider else [])
-    named = (_NAMED_PMID.search(value) for value in [*fields.every("AN", *_CUSTOM), *_ids_noted(fields)])
-    given = [*bare, *(match[1] for match in named if match), *(link for link in links if "pubmed" in link)]
+    named = map(_NAMED_PMID.search, [*fields.every("AN", *_CUSTOM), *_ids_noted(fields), *links])
+    given = [*(match[1] for match in named if match), *(link for link in links if "pubmed" in link), *bare]
     return next(filter(None, map(citations.pmid, given)), None)
