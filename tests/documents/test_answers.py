@@ -85,7 +85,7 @@ def test_annotating_brat_in_place_keeps_the_input_aside(db, save, tmp_path):
 def answered():
     mentions = [
         Mention("Valium", start=0, end=6, links=[DRUG]),
-        Mention("fits", start=13, end=17, links=[FIT], status="uncertain"),
+        Mention("fits", start=13, end=17, links=[FIT], status="uncertain", incomplete=True),
         Mention("no fits", start=19, end=26, about=[FIT], status="negated"),
     ]
     evidence = [Evidence(DRUG, FIT, "TREATS", 0.7, (0, 18), (0, 6), (13, 17))]

@@ -10,7 +10,7 @@ from support import ROOT
 
 from reel_db.documents import read_documents, write_documents
 from reel_db.documents.papers import citations
-from reel_db.documents.table_files import write_rows
+from reel_db.documents.tables.rows import write_rows
 from reel_db.errors import InputError
 
 TITLE = "Ménière's disease and CO2"

@@ -67,7 +67,7 @@ def _with_sentences(documents: Iterable[Document]) -> Iterator[tuple[Document, l
 
 
 def _rows(document: Document, sentences: list[Span]) -> Iterator[dict[str, Any]]:
-    from reel_db.documents import table_links
+    from reel_db.documents.tables import link_columns
 
     paper = {"document": document_id(document)} | {name: getattr(document, name) for name in PAPER_FIELDS}
     callers = {f"input_{name}" if name in _COLUMNS else name: value for name, value in (document.extra or {}).items()}
@@ -75,13 +75,13 @@ def _rows(document: Document, sentences: list[Span]) -> Iterator[dict[str, Any]]
         start = mention.start or 0
         at = bisect_right(sentences, start, key=lambda span: span[0])
         section = bisect_right(document.sections, start, key=lambda each: each.start)
-        cells = table_links.link_fields(mention)
+        cells = link_columns.link_fields(mention)
         yield {
             **paper,
             "section": document.sections[section - 1].name if section else None,
             **{"mention": mention.text, "start": mention.start, "end": mention.end, "type": mention.type},
             **{f"link_{field}": cell or None for field, cell in cells.items() if field != "auto"},
-            "link_score": table_links.score(cells["score"]),
+            "link_score": link_columns.score(cells["score"]),
             "sentence": document.text[slice(*sentences[at - 1])] if at else None,
             **callers,
         }

@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reel_db import files
-from reel_db.documents import refusals, table
+from reel_db.documents import refusals
 from reel_db.documents.papers import table as paper_table
 from reel_db.documents.source import HEAD, Source, extension, sibling
+from reel_db.documents.tables.reading import find_header
 from reel_db.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -139,7 +140,7 @@ def _plain_format(source: Source, lines: list[str]) -> str:
         return "tsv"
     if source.raw_text:
         return "text"
-    header = table.find_header(lines, None)
+    header = find_header(lines, None)
     prose = sum(len(line.split()) for line in lines if "\t" not in line) > _PROSE_WORDS * len(lines)
     if header and (header.line == 1 or (len(header.cells) > 1 and not prose)):
         return "tsv"

@@ -134,6 +134,9 @@ def _read_field(mention: Mention, key: str, item: Any) -> bool:
     if key == "status" and item in STATUSES:
         mention.status = item
         return True
+    if key == "incomplete" and item is True:
+        mention.incomplete = True
+        return True
     if key == "about":
         mention.about = _links(item)
         return bool(mention.about)
@@ -226,6 +229,8 @@ def mention_json(mention: Mention) -> dict[str, Any]:
         _put(value, "status", mention.status)
     if mention.about:
         _put(value, "about", links_json(mention.about))
+    if mention.incomplete:
+        _put(value, "incomplete", True)
     if mention.candidates is not None:
         value["candidates"] = links_json(mention.candidates)
     if mention.curated:

@@ -13,7 +13,7 @@ from reel_db.documents.papers import citations
 from reel_db.documents.papers.paper import Paper
 from reel_db.documents.reel_json import callers_fields
 from reel_db.documents.source import LineError, Record
-from reel_db.documents.table_sheets import Sheet
+from reel_db.documents.tables.sheets import Sheet
 
 log = logging.getLogger(__name__)
 
