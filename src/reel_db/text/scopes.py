@@ -32,6 +32,7 @@ _OWN_VERB = re.compile(r"[xHde]|v[awmj+]|[nBGLQ](?![awmjt])")
 _FOUND = re.compile(r"[xH]*+v(?![awmjt+])")
 _HAVING = re.compile(r"(?:[xHks]|(?<=k)a?h)*(?:[HvV](?![xkV])|(?<=[ks])xp?)|[xHk]*+(?=[yU])")
 _THAT_THEY_HAVE = re.compile(r":|W?s?x?[VH]+")
+_WHETHER_THEY_HAVE = re.compile(r":|(?:s|a?h)[Hx]")
 _VERB_NEXT = re.compile(r"[,)]?[xHdevV]")
 _ACTING = re.compile(r"[deo][^xHvV]*$")
 _TESTED = re.compile(r"[mw]+q")
@@ -105,6 +106,8 @@ def _subject(codes: str, cue: int, tests: bool = False) -> Scope:
         subject = subject[(subject.rfind("&") + 1 or subject.find(",") + 1 or len(subject) * (verb > 0)) :]
     elif subject[:1] in ("p", "f", ","):
         subject = subject[subject.find(",") + 1 or len(subject) :]
+    if backwards[0] == "(":  # "headache, cough (-)"
+        subject = subject.rpartition(",")[2]
     origin = cue - verb - len(subject)
     return [(origin + start, origin + end) for start, end in _listed(subject + ".", 0, True, tests)]
 
@@ -120,7 +123,7 @@ def _no(codes: str, cue: int) -> Scope:
     is_subject = codes[cue - 1] in ".,&W:"
     verb = _end(_SUBJECT_WORDS, codes, cue + 1)
     if is_subject or codes[cue] == "E":
-        agent = codes[cue] == "E" or codes[cue + 1] == "f" or codes[_end(_NOUN_PHRASE, codes, cue + 1) - 1] in "ho"
+        agent = codes[cue] == "E" or codes[cue + 1] in "fxHvV" or codes[_end(_NOUN_PHRASE, codes, cue + 1) - 1] in "ho"
         if agent and (having := _HAVING.match(codes, verb)) and _has_object(codes, having.end()):
             return _listed(codes, having.end())
         if codes[cue] == "E" and is_subject and codes[verb] != "." and not _FOUND.match(codes, verb):
@@ -181,11 +184,8 @@ def _attached(codes: str, cue: int) -> Scope:
 
 def _doubted(codes: str, cue: int) -> Scope:
     """In "possible heparin-induced bleeding" only the cause is in doubt."""
-    return [
-        (start, end)
-        for start, end in _listed(codes, cue + 1 + (codes[cue + 1] == ":"))
-        if "c" not in codes[start - 1 : end]
-    ]
+    scope = _listed(codes, _end(_WHETHER_THEY_HAVE, codes, cue + 1))
+    return [(start, end) for start, end in scope if "c" not in codes[start - 1 : end]]
 
 
 def _possible(codes: str, cue: int) -> Scope:

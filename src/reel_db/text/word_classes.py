@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from reel_db.arrays import Bools, Ints
 from reel_db.text.normalise import plain
+from reel_db.text.spelling import MINUS
 from reel_db.text.tokens import Spans, Text, places_in
 
 # The codes that word_classes.txt does not list: a mention's word, any other word, and a participle after a hyphen.
@@ -125,7 +126,14 @@ def _is_other_fh(text: Text, words: Ints) -> Bools:
     return other
 
 
-_FALSE_CUES = (("O", _is_other_no), ("F", _is_other_fh))
+def _is_other_minus(text: Text, words: Ints) -> Bools:
+    """A minus sign is a cue only as in "fever (-)", and not as in "Cl-" or "(-)-nicotine"."""
+    closed = text.gaps.at(words + 1, lambda gap: gap.startswith(")") and not gap.startswith(")-"))
+    other: Bools = text.words.at(words, MINUS.__eq__) & ~(text.gaps.at(words, " (".__eq__) & closed)
+    return other
+
+
+_FALSE_CUES = (("O", _is_other_no), ("F", _is_other_fh), ("G", _is_other_minus))
 
 
 def _is_attachable(word: str) -> bool:
