@@ -108,8 +108,11 @@ class Job:
             yield process
 
     def interrupt(self, fault, seed):
-        """Do `fault` to the running command at a random moment, and earlier again until one leaves it half done."""
-        delay = random.Random(seed).uniform(0, self.seconds)
+        """Do `fault` to the running command at a random moment, and earlier again until one leaves it half done.
+
+        With no seed, the moment is that of its first change to the graph.
+        """
+        delay = 0 if seed is None else random.Random(seed).uniform(0, self.seconds)
         for _ in range(6):
             with self.running() as process:
                 time.sleep(delay)

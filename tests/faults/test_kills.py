@@ -12,11 +12,15 @@ from support import run
 
 import reel_db
 from reel_db.errors import ConflictError
-from reel_db.server import java, lifecycle
+from reel_db.server import jars, java, lifecycle
 
 # Over one batch of concepts, and over three of documents, so that a kill can come between two of them.
 LARGE = {"concepts": 12_000, "documents": 3_200}
 SMALL = {"link": {"documents": 1_900}}
+
+
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def check_and_finish(job):
@@ -48,17 +52,25 @@ def test_reel_db_killed_at_a_random_moment(job, seed, kind):
     check_and_finish(killed)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("seed", "kind"), [(15, "load"), (16, "link"), (17, "drop")])
-def test_both_killed_as_by_a_power_cut(job, test_home, seed, kind):
+@pytest.mark.parametrize(
+    ("seed", "kind", "size"),
+    [
+        (None, "link", SMALL["link"]),
+        *(slow(seed, kind, LARGE) for seed, kind in enumerate(["load", "link", "drop"], 15)),
+    ],
+)
+def test_both_killed_as_by_a_power_cut(job, test_home, seed, kind, size):
     def cut(process):
         server = java.find(test_home)
         server.kill()
         process.kill()
         server.wait()
+        with lifecycle.exclusively(test_home):  # as a start does that is then interrupted
+            launched = java.launch(test_home, jars.install())
         lifecycle.start(test_home)
+        assert java.find(test_home) == launched
 
-    killed = job(kind, **LARGE)
+    killed = job(kind, **size)
     killed.interrupt(cut, seed)
     check_and_finish(killed)
 
@@ -79,25 +91,29 @@ def test_a_command_outlives_a_killed_neo4j(job, test_home, kind):
     assert patient.outcome() == patient.expected
 
 
-@pytest.mark.slow
-def test_a_full_disk_neither_hangs_the_stop_nor_shuts_the_graph(job, test_home, monkeypatch, caplog):
-    linked = job("link")
-    with monkeypatch.context() as full:
-        full.setattr(lifecycle, "ROOM_TO_STOP", float("inf"))
+@pytest.mark.skipif(sys.platform == "win32", reason="a process cannot be paused by a signal")
+def test_a_command_outlives_a_full_disk_that_kills_neo4j_and_tears_its_log(job, test_home, monkeypatch, caplog):
+    linked = job("link", **SMALL["link"])
+    monkeypatch.setattr(lifecycle, "ROOM_TO_STOP", float("inf"))
+    with linked.running() as process:
+        process.send_signal(signal.SIGSTOP)  # so that it cannot end before the server does
         lifecycle.stop(test_home)
-    assert "Stopped." not in test_home.output()
-    logs = (test_home.data / "transactions" / "neo4j").glob("neostore.transaction.db.*")
-    with max(logs, key=lambda path: int(path.suffix[1:])).open("ab") as log:
-        log.write(bytes(64) + b"the rest of a write that failed")
-    lifecycle.start(test_home)
+        process.send_signal(signal.SIGCONT)
+        assert "Stopped." not in test_home.output()
+        logs = (test_home.data / "transactions" / "neo4j").glob("neostore.transaction.db.*")
+        with max(logs, key=lambda path: int(path.suffix[1:])).open("ab") as log:
+            log.write(bytes(64) + b"the rest of a write that failed")
+        lifecycle.start(test_home)
+        errors = process.communicate(timeout=300)[1]
     assert "was torn" in caplog.text
+    assert ("stopped answering" in errors, process.returncode) == (True, 0), errors
     assert linked.outcome() == linked.expected
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
 @pytest.mark.parametrize(
     ("kind", "sent"),
-    [("load", signal.SIGINT), ("link", signal.SIGINT), pytest.param("link", signal.SIGTERM, marks=pytest.mark.slow)],
+    [("load", signal.SIGINT), slow("link", signal.SIGINT), ("link", signal.SIGTERM)],
 )
 def test_ctrl_c_or_a_scheduler_stops_it_quietly(job, kind, sent):
     stopped = job(kind, **SMALL.get(kind, {}))

@@ -1,4 +1,4 @@
-"""Starts, crashes and restores. Each needs a server of its own, so all but the first are slow."""
+"""Starts, crashes and restores. Each needs a server of its own, so the first goes through all the kinds in one life."""
 
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,7 @@ from reel_db.server import jars, java, lifecycle, locate
 NOTES = "MATCH (n:Note) RETURN n.text ORDER BY n.text"
 
 
-def test_two_first_commands_share_a_server_that_a_backup_brings_back(new_home, tmp_path):
+def test_a_shared_first_start_a_crash_a_backup_and_a_restore_with_the_password_lost(new_home, tmp_path):
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: run("db", "env"), range(2)))
     assert runs[0].stdout == runs[1].stdout
@@ -21,12 +21,22 @@ def test_two_first_commands_share_a_server_that_a_backup_brings_back(new_home, t
     address = locate(start=False)
     cypher(address, "CREATE (:Note {text: 'backed up'})")
 
-    assert run("db", "stop").stdout.strip() == "Neo4j has stopped."
+    server = java.find(new_home)
+    server.kill()
+    server.wait()
+    assert "stopped" in run("db", "status").stdout
     run("db", "backup", tmp_path)
     [dump] = tmp_path.glob("reel-db-*.dump")
+    (tmp_path / "cut.dump").write_bytes(dump.read_bytes()[:-3])
+    assert "the graph is unchanged" in run("db", "restore", tmp_path / "cut.dump", status=1).stderr
+
+    lifecycle.stop(new_home)
     new_home.data.rename(tmp_path / "lost")
     run("db", "restore", dump)
+    new_home.login_file.unlink()
+    assert locate().password != address.password
     assert cypher(locate(), NOTES) == [["backed up"]]
+    assert run("db", "stop").stdout.strip() == "Neo4j has stopped."
 
 
 @pytest.mark.slow
@@ -104,10 +114,12 @@ def test_a_start_that_was_interrupted_is_joined(new_home):
     assert java.find(new_home) == server
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("setting", "value", "cause"),
-    [("REEL_DB_HEAP", "lots", "Invalid maximum heap size"), ("REEL_DB_PAGE_CACHE", "9000g", "exceeds physical memory")],
+    [
+        ("REEL_DB_HEAP", "lots", "Invalid maximum heap size"),
+        pytest.param("REEL_DB_PAGE_CACHE", "9000g", "exceeds physical memory", marks=pytest.mark.slow),
+    ],
 )
 def test_a_failed_start_names_its_cause(new_home, monkeypatch, setting, value, cause):
     monkeypatch.setenv(setting, value)
