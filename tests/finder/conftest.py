@@ -2,9 +2,10 @@ import pytest
 from support import write_obo
 
 import reel_db
-from reel_db.data import Document
+from reel_db.data import Document, Link
 from reel_db.finder import Annotator
 from reel_db.index.concepts import Indexes
+from reel_db.text.tokens import Text
 
 DISEASES = {
     "D:1": ("Angelman Syndrome", 'synonym: "AS" EXACT []'),
@@ -22,6 +23,9 @@ DISEASES = {
     "D:13": "Pain",
     "D:14": "Ricin",
     "D:15": ("Gastrointestinal Hemorrhage", 'synonym: "GIH" EXACT []'),
+    "D:16": "Hypertension",
+    "D:17": ("Aicardi-Goutieres Syndrome", 'synonym: "AGS" EXACT []'),
+    "D:18": "ST Elevation Infarction",
 }
 CHEMICALS = {
     "CHEBI:1": "lead",
@@ -40,6 +44,9 @@ CHEMICALS = {
     "CHEBI:14": "(-)-nicotine",
     "CHEBI:15": ("calcimycin", 'synonym: "A23187" EXACT []'),
     "CHEBI:16": ("calcium", 'synonym: "Ca" EXACT []'),
+    "CHEBI:17": "dopamine",
+    "CHEBI:18": "fentanyl",
+    "CHEBI:19": "dichloromethane",
 }
 
 
@@ -59,12 +66,16 @@ def db(tmp_path_factory):
 
 @pytest.fixture(scope="package")
 def find(db):
-    """From texts to the mentions of each, before linking."""
+    """From texts to the mentions of each, with a linker that is sure of every span."""
 
-    def mentions(*texts, model=None):
-        indexes = Indexes(db.indexes())
+    def link(documents, _):
+        for mention in (mention for document in documents for mention in document.mentions):
+            mention.links = [Link("X:1", "", "", 1.0)]
+
+    def mentions(*texts, model=None, finder="trained"):
         documents = [Document(text=text) for text in texts]
-        Annotator(indexes, {db.index(model.ontology): model} if model else {}, {}).find(documents)
+        annotator = Annotator(Indexes(db.indexes()), {db.index(model.ontology): model} if model else {}, {})
+        annotator.annotate(documents, Text(texts), link, finder)
         for document in documents:
             assert [document.text[m.start : m.end] for m in document.mentions] == [m.text for m in document.mentions]
         return [document.mentions for document in documents]
@@ -74,4 +85,4 @@ def find(db):
 
 @pytest.fixture(scope="package")
 def phrases(find):
-    return lambda text, model=None: [mention.text for mention in find(text, model=model)[0]]
+    return lambda text, model=None, finder="trained": [m.text for m in find(text, model=model, finder=finder)[0]]

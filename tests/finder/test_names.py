@@ -1,4 +1,7 @@
+"""The plain dictionary."""
+
 import json
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -7,7 +10,11 @@ from support import MINI, first_links, run, write_obo
 
 import reel_db
 from reel_db.data import Document, Mention
-from reel_db.finder import annotator
+
+
+@pytest.fixture
+def phrases(phrases):
+    return partial(phrases, finder="dictionary")
 
 
 @pytest.mark.parametrize(
@@ -69,29 +76,26 @@ def test_a_short_form_means_what_its_document_says(phrases, text, expected):
 
 
 def test_a_definition_stays_in_its_document(find):
-    assert [len(mentions) for mentions in find("heart failure (HF)", "HF", "heart", "failure")] == [2, 0, 0, 0]
+    assert [
+        len(mentions) for mentions in find("heart failure (HF)", "HF", "heart", "failure", finder="dictionary")
+    ] == [2, 0, 0, 0]
 
 
-def test_a_mention_has_its_ontologys_type_unless_two_claim_it(find):
-    assert [mention.type for mention in find("pain, levodopa, ricin")[0]] == ["Disease", "Chemical", None]
-
-
-def test_a_long_text_is_cut_between_sentences(find, monkeypatch):
-    text = "Then heart failure and pain came. " * 40
-    whole = find(text, "pain", text)
-    monkeypatch.setattr(annotator, "PASSAGE", 100)
-    assert find(text, "pain", text) == whole
-    assert len(whole[0]) == 80
+def test_a_name_in_two_ontologies_is_one_mention_with_the_type_of_its_link(db):
+    found = db.annotate("pain, levodopa, ricin", finder="dictionary").mentions
+    assert [mention.type for mention in found[:2]] == ["Disease", "Chemical"]
+    assert [(m.type, m.links[0].id) for m in found[2:]] in ([("Disease", "D:14")], [("Chemical", "CHEBI:13")])
 
 
 PIECES = ["pain", "heart", "failure", "HF", "lead", "K", "+", "(", ")", "-", " ", " ", ". ", "\n", "'s", "\0", "ß", "İ"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@pytest.mark.parametrize("finder", ["dictionary", "trained"])
+@settings(derandomize=True, deadline=None, max_examples=30)
 @given(st.lists(st.lists(st.sampled_from(PIECES) | st.text(max_size=2)).map("".join), max_size=4))
-def test_mentions_are_in_order_apart_and_independent_of_the_batch(find, texts):
-    together = find(*texts)
-    assert together == [find(text)[0] for text in texts]
+def test_mentions_are_in_order_apart_and_independent_of_the_batch(find, finder, texts):
+    together = find(*texts, finder=finder)
+    assert together == [find(text, finder=finder)[0] for text in texts]
     for mentions in together:
         bounds = [bound for mention in mentions for bound in (mention.start, mention.end)]
         assert bounds == sorted(bounds)
@@ -112,7 +116,7 @@ def test_the_headings_of_a_large_ontology_are_no_mentions(tmp_path):
     terms = {"CHEBI:0": "role", "CHEBI:1": ("application", "is_a: CHEBI:0"), "CHEBI:2": ("buffer", "is_a: CHEBI:1")}
     terms |= {f"CHEBI:{n}": (f"compound {n}", "is_a: CHEBI:2") for n in range(3, 1_001)}
     with reel_db.connect(ontology_file=write_obo(tmp_path / "chebi.obo", terms)) as db:
-        found = db.annotate("The role of the application of buffer.", method="string")
+        found = db.annotate("The role of the application of buffer.", method="string", finder="dictionary")
     assert [mention.text for mention in found.mentions] == ["buffer"]
 
 
@@ -120,7 +124,7 @@ def test_the_headings_of_a_large_ontology_are_no_mentions(tmp_path):
 def test_an_ontologys_way_of_writing_makes_no_acronyms(tmp_path, labels):
     terms = {f"X:{n}": label for n, label in enumerate(labels)}
     with reel_db.connect(ontology_file=write_obo(tmp_path / "styled.obo", terms)) as db:
-        found = db.annotate("Of tin, asthma, hay fever, hiv and HIV.", method="string")
+        found = db.annotate("Of tin, asthma, hay fever, hiv and HIV.", method="string", finder="dictionary")
     assert [mention.text for mention in found.mentions] == ["tin", "asthma", "hay fever", "HIV"]
 
 

@@ -1,18 +1,22 @@
 import random
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from benchmarks import annotate
+from benchmarks import annotate, finder_weights
 from reel_db.data import Document, Link, Mention
-from reel_db.finder import english
+from reel_db.finder import english, weights
 from reel_db.finder import training as annotation
-from reel_db.finder.fitting import tally
+from reel_db.finder.counts import LabelCounts
+from reel_db.finder.finder import Finder
+from reel_db.finder.wording import Wording
 from reel_db.learning import corpus
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import read_model, write_model
+from reel_db.text.tokens import Text
 
 SENTENCES = [
     "She had [{organ} damage] after the dose.",
@@ -21,6 +25,7 @@ SENTENCES = [
     "[{name}] and [{organ} damage] were common.",
     "The pain scale was filled in.",
     "Storm damage closed the ward.",
+    "The staff noted [{organ} wobble] in some.",
     "He reported [pain] at night.",
 ]
 ORGANS = ["liver", "renal", "brain", "lung", "nerve", "cardiac", "muscle", "skin", "tubular", "retinal", "bowel"]
@@ -35,6 +40,15 @@ def marked(text, **fields):
     return Document(mentions, text=re.sub(r"[\[\]]", "", text))
 
 
+def made_up_abstracts():
+    choose = random.Random(0).choice
+
+    def sentence():
+        return choose(SENTENCES).format(organ=choose(ORGANS), name=choose(["anemia", "leukemia", "seizures"]))
+
+    return [marked(" ".join(sentence() for _ in range(8))) for _ in range(60)]
+
+
 def accepted(text):
     return marked(text, gold=None, curated=True, links=[Link("D:13", "Pain", "medic", 1)])
 
@@ -45,12 +59,7 @@ def rejected(text):
 
 @pytest.fixture(scope="module")
 def abstracts():
-    choose = random.Random(0).choice
-
-    def sentence():
-        return choose(SENTENCES).format(organ=choose(ORGANS), name=choose(["anemia", "leukemia", "seizures"]))
-
-    return [marked(" ".join(sentence() for _ in range(8))) for _ in range(60)]
+    return made_up_abstracts()
 
 
 @pytest.fixture(scope="module")
@@ -68,10 +77,33 @@ def tagged(fit, abstracts):
     return fit(abstracts)
 
 
+CONVENTIONS = "The staff noted spleen wobble in some. The pain scale was filled in. Storm damage closed the ward."
+
+
 def test_a_tagger_learns_the_corpus_conventions(phrases, tagged):
-    text = "She had spleen damage after the dose. The pain scale was filled in. Storm damage closed the ward."
-    assert phrases(text) == ["pain"]
-    assert phrases(text, tagged) == ["spleen damage"]
+    assert "spleen wobble" not in phrases(CONVENTIONS)
+    assert phrases(CONVENTIONS, tagged) == ["spleen wobble"]
+
+
+def test_a_tagger_starts_from_the_shipped_weights(phrases, tagged):
+    assert phrases("He developed pancreatitis and nausea.", tagged) == ["pancreatitis", "nausea"]
+
+
+def test_a_model_of_format_1_keeps_its_tagger_and_its_phrases(db, phrases):
+    """Release 0.1.0 trained it on `made_up_abstracts`, with "brain fog" accepted and "leukemia" rejected.
+
+    The linker's arrays were then taken out, for their size. That release gave these probabilities.
+    """
+    sentence = "Pain and heart failure came with a wobble of the spleen. Hail damage led to seizures, anemia or AIDS."
+    sentence += " Leukemia scale."
+    expected = {"Pain": 0.98, "heart failure came with a wobble": 1, "AIDS": 0.04}
+    model = read_model(Path(__file__).with_name("format-1.model"))
+    assert phrases(f"{CONVENTIONS} No leukemia was seen. Some brain fog.", model) == ["spleen wobble", "brain fog"]
+    text = Text([sentence])
+    finder = Finder(db.index("medic"), None, model)
+    spans, probabilities = finder.tagger.find(finder.read(Wording(text, weights.habits())))
+    found = {sentence[start:end]: p for _, start, end, p in zip(*text.ranges(spans), probabilities, strict=True)}
+    assert {phrase: found[phrase] for phrase in expected} == pytest.approx(expected, abs=0.02)
 
 
 def test_a_tagger_keeps_to_one_sentence(phrases, tagged):
@@ -98,11 +130,15 @@ def test_a_tagger_is_independent_of_the_batch(find, abstracts, tagged):
     assert find(*texts, model=tagged) == [find(text, model=tagged)[0] for text in texts]
 
 
-def test_a_tally_leaves_a_rows_own_document_out():
+def test_counts_leave_a_rows_document_out():
     keys, labels = np.array([[7], [7], [7], [9]], np.uint64), np.array([[True], [True], [False], [True]])
-    counted, evidence = tally(keys, labels, np.array([0, 0, 1, 1]))
+    counted, evidence = LabelCounts.empty(1).extended(keys, labels, np.array([0, 0, 1, 1]))
     assert counted.counts.tolist() == [[2, 1], [1, 1]]
     assert np.sign(evidence[:, 0, 1]).tolist() == [-1, -1, 1, 0]
+    # Nor does a document vouch for itself through the counts that it is in already.
+    again, repeated = counted.extended(keys, labels, np.array([0, 0, 1, 1]), 2, np.array([True, True]))
+    assert again.counts.tolist() == [[4, 2], [2, 2]]
+    assert np.sign(repeated[:, 0, 1]).tolist() == [-1, -1, 1, 0]
 
 
 @pytest.mark.parametrize("with_corpus", [False, True])
@@ -152,10 +188,10 @@ def test_an_empty_corpus_changes_nothing(fit, phrases, documents):
     assert phrases("Pain? Yes.", fit(documents)) == ["Pain"]
 
 
-def test_a_tagger_of_another_version_is_left_out(phrases, tagged, caplog):
-    other = replace(tagged, settings={"annotation": {"accepted": ["fog"], "tagger": -1}}, arrays={})
+def test_a_tagger_of_a_later_release_is_left_out(phrases, tagged, caplog):
+    other = replace(tagged, settings={"annotation": {"accepted": ["fog"], "tagger": 99}}, arrays={})
     assert phrases("The pain scale and fog.", other) == ["pain", "fog"]
-    assert "train` again" in caplog.text
+    assert "upgrade reel-db" in caplog.text
 
 
 def test_train_then_annotate(db, abstracts, tmp_path):
@@ -165,10 +201,10 @@ def test_train_then_annotate(db, abstracts, tmp_path):
 
 
 def test_the_everyday_words_are_those_of_the_training_sets(shared_data):
-    assert english.EVERYDAY_FILE.read_text("utf-8").split() == annotate.everyday_words()
+    assert english.EVERYDAY_FILE.read_text("utf-8").split() == finder_weights.everyday_words()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "least"), [("cdr-disease", 78), ("cdr-chemical", 88)])
+@pytest.mark.parametrize(("name", "least"), [("cdr-disease", 82), ("cdr-chemical", 91)])
 def test_f1_on_bc5cdr(shared_data, name, least):
-    assert annotate.measure(name, trained=True, cross_validate=False).scored.f1 >= least
+    assert annotate.measure(name, "shipped").f1 >= least

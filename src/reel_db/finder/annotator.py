@@ -8,7 +8,7 @@ import numpy as np
 from reel_db.arrays import Bools, Floats, Ints
 from reel_db.data import Document, Mention, Span
 from reel_db.finder import weights
-from reel_db.finder.claims import MIN_BELIEF, Claims, LinkedClaims
+from reel_db.finder.claims import MIN_BELIEF, Claims, LinkedClaims, apart
 from reel_db.finder.english import COPULAS
 from reel_db.finder.finder import Finder
 from reel_db.finder.wording import Wording
@@ -67,7 +67,7 @@ class Annotator:
             document.mentions = []
         found = [
             _add_mentions(documents, text, spans, each.index)
-            for each, (spans, _) in zip(self._finders, claims, strict=True)
+            for each, (spans, *_) in zip(self._finders, claims, strict=True)
         ]
         link(documents, MIN_BELIEF if weigh else None)
         linked = []
@@ -85,9 +85,11 @@ class Annotator:
 def _add_mentions(documents: Sequence[Document], text: Text, spans: Spans, index: Index) -> list[Mention]:
     """Give the documents a mention for each span. A predicate is linked without its verb: "kidneys were small"."""
     mention_type, mentions = index.info.types[0] if len(index.info.types) == 1 else None, []
-    for n, first, last in zip(*(column.tolist() for column in text.ranges(spans)), strict=True):
-        start, end = _with_signs(content := documents[n].text, first, last)
-        mentions.append(mention := Mention(content[start:end], None, start, end, (), mention_type))
+    bracketed = spans.total(text.gaps.each(_BRACKET.search)) > 0
+    for n, start, end, signed in zip(*(c.tolist() for c in (*text.ranges(spans), bracketed)), strict=True):
+        if signed:
+            start, end = _with_signs(documents[n].text, start, end)
+        mentions.append(mention := Mention(text.texts[n][start:end], None, start, end, (), mention_type))
         documents[n].mentions.append(mention)
     for row in np.flatnonzero(spans.total(text.words.each(COPULAS.__contains__))).tolist():
         mentions[row].text = " ".join(word for word in mentions[row].text.split() if word not in COPULAS)
@@ -100,13 +102,13 @@ def _longest(text: Text, spans: Spans, beliefs: Floats, family: Ints) -> Ints:
     A span also stays within one of its own family. Those of family -1 never nest.
     """
     order = np.lexsort((-beliefs, text.starts[spans.first] - text.ends[spans.last]))
-    rows = spans.disjoint(order)
+    rows = np.flatnonzero(apart(spans, order))
     while len(order := order[(family[order] >= 0) & ~np.isin(spans.codes[order], spans.codes[rows])]):
-        # Each word's innermost span so far, counted from 1. Longer spans come first in `rows`.
+        # Each word's innermost span so far, counted from 1. Outer spans come first in `rows`.
         holder = spans.take(rows).highest(np.arange(1, len(rows) + 1), len(text))
         outer = holder[spans.first[order]]
         order = order[(outer > 0) & (outer == holder[spans.last[order]]) & (family[rows[outer - 1]] == family[order])]
-        rows = np.concatenate([rows, spans.disjoint(order)])
+        rows = np.concatenate([rows, np.flatnonzero(apart(spans, order))])
     return rows[np.argsort(spans.codes[rows])]
 
 

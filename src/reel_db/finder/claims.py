@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, distinct
+from reel_db.arrays import Bools, Floats, Ints, distinct, spread
 from reel_db.data import Mention
 from reel_db.text.tokens import Spans
 
@@ -18,17 +18,26 @@ TRUSTED = 0.75
 
 class Claims(NamedTuple):
     spans: Spans  # distinct and in order; they may overlap
-    probabilities: Floats  # 1 for a span that is listed, and so not left to a tagger
+    probabilities: Floats
+    listed: Bools  # whether each is wanted whatever a tagger says
+
+    @staticmethod
+    def of(spans: Spans, probabilities: Floats) -> "Claims":
+        return Claims(spans, probabilities, np.zeros(len(probabilities), bool))
 
     def take(self, kept: Bools) -> "Claims":
-        return Claims(self.spans.take(kept), self.probabilities[kept])
+        return Claims(self.spans.take(kept), self.probabilities[kept], self.listed[kept])
 
     def listing(self, spans: Spans) -> "Claims":
-        """With those spans too, as certain."""
+        """With those spans too."""
         joint = Spans.of(distinct(Spans.join([self.spans, spans]).codes))
-        probabilities = np.ones(len(joint.first))
-        probabilities[joint.among(self.spans)] = self.probabilities
-        return Claims(joint, np.where(np.isin(joint.codes, spans.codes), 1, probabilities))
+        probabilities, listed = np.zeros(len(joint.first)), np.isin(joint.codes, spans.codes)
+        probabilities[known := joint.among(self.spans)] = self.probabilities
+        listed[known] |= self.listed
+        return Claims(joint, probabilities, listed).trusting(listed)
+
+    def trusting(self, rows: Bools) -> "Claims":
+        return self._replace(probabilities=np.maximum(self.probabilities, TRUSTED * rows))
 
 
 class LinkedClaims(NamedTuple):
@@ -40,6 +49,24 @@ class LinkedClaims(NamedTuple):
         return LinkedClaims(self.claims.take(kept), list(compress(self.mentions, kept.tolist())), self.beliefs[kept])
 
     def flattened(self) -> "LinkedClaims":
-        """Of two that overlap, the likelier."""
-        likeliest = self.claims.spans.disjoint(np.argsort(-self.beliefs, kind="stable"))
-        return self.take(np.bincount(likeliest, minlength=len(self.beliefs)) > 0)
+        """Of two that overlap, the likelier. But a listed span comes after any listed one that holds it."""
+        spans, _, listed = self.claims
+        held = listed & inside(spans, spans.take(listed))
+        return self.take(apart(spans, np.lexsort((-self.beliefs, held))))
+
+
+def apart(spans: Spans, order: Ints) -> Bools:
+    """Whether each span is among those, taken in that order, that overlap none taken before them."""
+    owner, word = spread(spans.first[order], spans.sizes[order])
+    shared = np.bincount(owner, np.bincount(word)[word] > 1, len(order)) > 0
+    kept = np.zeros(len(spans.first), bool)
+    kept[order[~shared]] = kept[spans.disjoint(order[shared])] = True
+    return kept
+
+
+def inside(spans: Spans, others: Spans) -> Bools:
+    """Whether each span lies within a longer one of the others."""
+    words = int(max(spans.last.max(initial=0), others.last.max(initial=0))) + 1
+    reach, size = others.highest(others.last, words)[spans.first], others.highest(others.sizes, words)[spans.first]
+    within: Bools = (reach >= spans.last) & (size > spans.sizes)
+    return within

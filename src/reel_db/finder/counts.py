@@ -30,10 +30,11 @@ class LabelCounts(NamedTuple):
 
     def of(self, keys: Keys) -> Floats:
         """A row of counts for each key. A key that was never seen gets zeros."""
-        order = np.argsort(keys)  # a search for keys in order stays in the processor's cache
-        places = places_in(self.keys, keys[order])
-        counts = np.zeros((len(keys), self.counts.shape[1]), np.float32)
-        counts[order[places >= 0]] = self.counts[places[places >= 0]]
+        if not len(self.keys):
+            return np.zeros((len(keys), self.counts.shape[1]), np.float32)
+        places = places_of_many(self.keys, keys)
+        counts: Floats = self.counts.take(places, axis=0).astype(np.float32)
+        counts[places < 0] = 0
         return counts
 
     def evidence(self, keys: Keys) -> Floats:
@@ -56,7 +57,9 @@ class LabelCounts(NamedTuple):
             pairs, pair, repeats = np.unique(key * documents + document, return_inverse=True, return_counts=True)
             pair_key, pair_document = np.divmod(pairs, documents)
             shares = np.stack([np.ones(len(pairs)), *(np.bincount(pair, label) / repeats for label in labels.T)], 1)
-            total = np.stack([np.bincount(pair_key, share * added[pair_document]) for share in shares.T], 1)
+            total: Floats = np.stack(
+                [np.bincount(pair_key, share * added[pair_document]) for share in shares.T], 1, dtype=float
+            )
             total += self.of(distinct_keys)
             others = np.maximum(total[pair_key] - votes * shares, 0)
             others = np.minimum(others, others[:, :1])
@@ -70,10 +73,17 @@ class LabelCounts(NamedTuple):
 
 def evidence(counts: Floats) -> Floats:
     """From rows of counts to the log of the first and each label's log-odds. A key never seen gives zeros."""
-    odds = (counts + SMOOTHING) / (counts[:, :1] - counts + SMOOTHING)
-    odds[:, 0] = 1 + counts[:, 0]
-    logs: Floats = np.log(odds, dtype=np.float32)
-    return logs
+    columns = np.array(counts.T, np.float32, order="C")  # arithmetic along short rows is slow
+    columns[1:] = (columns[1:] + SMOOTHING) / (columns[0] - columns[1:] + SMOOTHING)
+    columns[0] += 1
+    return np.ascontiguousarray(np.log(columns).T)
+
+
+def places_of_many(ordered: Keys, keys: Keys) -> Ints:
+    """As `places_in`. The keys are looked up in order, which keeps a long search in the processor's cache."""
+    order, places = np.argsort(keys), np.empty(len(keys), int)
+    places[order] = places_in(ordered, keys[order])
+    return places
 
 
 def side_by_side(columns: list[Keys]) -> Keys:

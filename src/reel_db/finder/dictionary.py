@@ -3,7 +3,8 @@
 import numpy as np
 
 from reel_db.arrays import Arrays, Bools, HashTable, Ints, distinct, spread
-from reel_db.text.tokens import Spans, Text, places_in
+from reel_db.finder.counts import places_of_many
+from reel_db.text.tokens import Spans, Text
 
 # Few chemical names that anyone writes out are longer, and it bounds the spans that start at one word.
 MAX_WORDS = 24
@@ -12,7 +13,7 @@ MAX_WORDS = 24
 class Dictionary:
     def __init__(self, arrays: Arrays) -> None:
         self._phrases = HashTable(arrays, "phrases")
-        self._pairs = arrays["pairs"]
+        self._keys, self._pairs, self._words = arrays["phrases.keys"], arrays["pairs"], arrays["single_words"]
         self._breaks = arrays["breaks"]
 
     @staticmethod
@@ -21,6 +22,7 @@ class Dictionary:
         spans = phrases.wholes
         return HashTable.pack_hashes("phrases", phrases.keys(spans)) | {
             "pairs": distinct(phrases.pair_keys[~phrases.is_edge & ~np.roll(phrases.is_edge, -1)]),
+            "single_words": distinct(phrases.word_keys[spans.first[spans.sizes == 1]]),
             "breaks": phrases.inner_breaks(spans).astype(np.int16),
         }
 
@@ -29,13 +31,16 @@ class Dictionary:
 
         Also, for each word, whether it stands before the next in some phrase. No other runs are tried.
         """
-        joined = places_in(self._pairs, text.pair_keys) >= 0
-        words, stops = np.flatnonzero(~text.is_edge), np.flatnonzero(~joined)
+        joined = places_of_many(self._pairs, text.pair_keys) >= 0
+        alone = (places_of_many(self._words, text.stem_keys) >= 0)[text.words.numbers]
+        words, stops = np.flatnonzero((joined | alone) & ~text.is_edge), np.flatnonzero(~joined)
         reach = stops[np.searchsorted(stops, words)] - words + 1
         owner, last = spread(words, np.minimum(reach, MAX_WORDS))
         spans = Spans(words[owner], last)
-        spans = spans.take(text.is_whole(spans))
-        row, phrase = self._phrases.find_hashes(text.keys(spans))
-        spans = spans.take(row)
+        spans = spans.take((alone[last] | (spans.sizes > 1)) & text.is_whole(spans))
+        keys = text.keys(spans)
+        known = places_of_many(self._keys, keys) >= 0
+        row, phrase = self._phrases.find_hashes(keys[known])
+        spans = spans.take(known).take(row)
         unbroken = text.inner_breaks(spans) <= self._breaks[phrase]
         return spans.take(unbroken), phrase[unbroken], joined

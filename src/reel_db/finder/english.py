@@ -1,6 +1,6 @@
 """What tells ordinary English from a name that is spelled the same."""
 
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -77,27 +77,31 @@ def is_verb_in_s(word: str) -> bool:
 
 def among_capitals(text: Text, spans: Spans) -> Bools:
     """Whether an ordinary word beside each span is in capitals, which then mark no acronym: "ALL PATIENTS"."""
-
-    def shouted(word: str) -> bool:
-        return len(word) > 1 and word.isupper() and is_everyday(word)
-
-    return text.words.at(spans.first - 1, shouted) | text.words.at(spans.last + 1, shouted)
+    shouted: Bools = text.words.at(spans.first - 1, _is_shouted) | text.words.at(spans.last + 1, _is_shouted)
+    return shouted
 
 
 def used_as_verb(text: Text, spans: Spans) -> Bools:
     """Whether each span is one word that acts as a verb: "may lead", "leads to", but not "binding of lead to"."""
+    acting: Bools = (spans.sizes == 1) & text.words.at(spans.first, _is_verb)
+    place = spans.first[acting]
 
     def beside(step: int, words: frozenset[str]) -> Bools:
-        spaced = text.gaps.at(spans.first + max(step, 0), str.isspace)
-        return spaced & text.words.at(spans.first + step, lambda word: word.lower() in words)
+        found: Bools = text.words.at(place + step, lambda word: word.lower() in words)
+        found &= text.gaps.at(place + max(step, 0), str.isspace)
+        return found
 
-    adverb = text.words.at(spans.first + 1, lambda word: word.endswith("ly"))
-    towards = adverb & text.words.at(spans.first + 1 + adverb, "to".__eq__)
-    placed = beside(-1, _BEFORE_VERB) | (beside(1, _AFTER_VERB) | towards) & ~beside(-1, _PREPOSITIONS - {"to"})
-    acting: Bools = (spans.sizes == 1) & placed & text.words.at(spans.first, _is_verb)
+    adverb = text.words.at(place + 1, lambda word: word.endswith("ly"))
+    towards = adverb & text.words.at(place + 1 + adverb, "to".__eq__)
+    acting[acting] = beside(-1, _BEFORE_VERB) | (beside(1, _AFTER_VERB) | towards) & ~beside(-1, _PREPOSITIONS - {"to"})
     return acting
 
 
+def _is_shouted(word: str) -> bool:
+    return len(word) > 1 and word.isupper() and is_everyday(word)
+
+
+@lru_cache(1 << 14)
 def _is_verb(word: str) -> bool:
     """Whether it is an everyday word that also has an everyday form in -ing."""
     base = word.lower().removesuffix("s")

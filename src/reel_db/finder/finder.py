@@ -6,7 +6,7 @@ import numpy as np
 
 from reel_db.arrays import Bools
 from reel_db.finder import guards, stored, untaught, variants, weights
-from reel_db.finder.claims import MIN_BELIEF, TRUSTED, Claims, LinkedClaims
+from reel_db.finder.claims import MIN_BELIEF, Claims, LinkedClaims, apart
 from reel_db.finder.names import MIN_HEADED, ListedPhrases, Names, Verdict
 from reel_db.finder.span_features import SPAN_KEYS, span_keys
 from reel_db.finder.tagger import Tagger
@@ -35,18 +35,17 @@ class Finder:
 
     def literal(self, given: TaggerInput) -> Claims:
         """Every name, as far as ordinary English allows. Of two that overlap, the longer."""
-        claims = self._guarded(given.wording, Claims(Spans.join([]), np.empty(0)).listing(_names(given)))
-        longest = claims.spans.disjoint(np.argsort(-claims.spans.total(given.text.lengths), kind="stable"))
-        return claims.take(np.bincount(longest, minlength=len(claims.probabilities)) > 0)
+        claims = self._guarded(given.wording, Claims.of(Spans.join([]), np.empty(0)).listing(_names(given)))
+        return claims.take(apart(claims.spans, np.argsort(-claims.spans.total(given.text.lengths), kind="stable")))
 
     def tagged(self, given: TaggerInput) -> Claims:
         """The spans that are likely enough to be believed, if the linker is sure of them."""
-        claims = Claims(*self.tagger.find(given))
+        claims = Claims.of(*self.tagger.find(given))
         if not self._trained:
             # Notes use short forms that they never define, and that the abstracts behind the weights seldom do.
             known = claims.spans.among(given.hits.abbreviated) & ~claims.spans.among(given.wording.short_forms.short)
             known &= claims.spans.total(given.text.lengths) > 2
-            claims = Claims(claims.spans, np.maximum(claims.probabilities, TRUSTED * known))
+            claims = claims.trusting(known)
         claims = untaught.weighed(given, claims) if self._untaught else claims
         claims = claims.take(claims.probabilities > MIN_BELIEF)
         if not self._trained and len(self.index) < MIN_HEADED:

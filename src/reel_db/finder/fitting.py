@@ -10,6 +10,7 @@ from reel_db.arrays import Bools, Floats, Ints, distinct, spread
 from reel_db.data import Document
 from reel_db.documents.mentions import spans_of
 from reel_db.finder import tagger
+from reel_db.finder.claims import inside
 from reel_db.finder.counts import LabelCounts
 from reel_db.finder.span_features import span_features, span_keys
 from reel_db.finder.tagger import Tagger
@@ -38,6 +39,8 @@ SPAN_SHAPE, SPAN_EPOCHS = (32, 2), 14
 RATE, DROPOUT, ROWS_PER_STEP, MIN_STEPS = 0.004, 0.1, 256, 400
 DECAY = 1.5e-4  # the least pull of the weights towards 0, or towards where they started
 PRIOR = 10  # over the number of rows, the pull in a small corpus
+# A tagger that reads counts already learns a new corpus mostly through them, and its networks should move little.
+TUNING_RATE, TUNING_PRIOR, TUNING_STEPS = 0.001, 1000, 100
 # What a user's document counts for, beside one that the shipped weights were fitted on.
 USER_VOTES = 2
 # A corpus marks only part of what its ontology names, and a user of another ontology may want any part. So for the
@@ -78,6 +81,7 @@ def fit(corpora: Sequence[MarkedText], start: Start | None = None, counting: boo
     """Without `counting` the tagger learns no word or phrase, and so serves any ontology."""
     inputs = [corpus.given for corpus in corpora]
     counter = _Counter(inputs, start) if counting else None
+    gentle = bool(start and len(start.documents))
 
     labels = [_word_labels(corpus.gold, len(corpus.given.text)) for corpus in corpora]
     word_counts = start.tagger.word_counts if start else LabelCounts.empty(len(LABELS))
@@ -90,7 +94,9 @@ def fit(corpora: Sequence[MarkedText], start: Start | None = None, counting: boo
         np.concatenate([label[at, :PREDICTED] for label, at in zip(labels, places, strict=True)]),
         np.repeat([corpus.weight for corpus in corpora], list(map(len, places))),
     )
-    word_network = _network(start.tagger.word_network if start else WORD_SHAPE, joined(features), targets, WORD_EPOCHS)
+    word_network = _network(
+        start.tagger.word_network if start else WORD_SHAPE, joined(features), targets, WORD_EPOCHS, gentle
+    )
 
     logits = list(map(tagger.word_logits, inputs, repeat(word_network), features, places))
     # The gold spans are counted too, though the span network learns only from those that are proposed.
@@ -103,9 +109,11 @@ def fit(corpora: Sequence[MarkedText], start: Start | None = None, counting: boo
     features = list(map(span_features, inputs, spans, logits, words, tables))
     weights = np.concatenate(list(map(_span_weights, corpora, spans, repeat(counting))))
     targets = BinaryTargets(np.concatenate(labels), weights * np.concatenate(list(map(Spans.among, spans, proposed))))
-    span_network = _network(start.tagger.span_network if start else SPAN_SHAPE, joined(features), targets, SPAN_EPOCHS)
+    span_network = _network(
+        start.tagger.span_network if start else SPAN_SHAPE, joined(features), targets, SPAN_EPOCHS, gentle
+    )
 
-    nested = np.concatenate([_inside(corpus.gold, corpus.gold) for corpus in corpora]).mean()
+    nested = np.concatenate([inside(corpus.gold, corpus.gold) for corpus in corpora]).mean()
     return Tagger(word_counts, word_network, span_counts, span_network, not counting or bool(nested >= MIN_NESTED))
 
 
@@ -136,10 +144,15 @@ def _counted(
     return counts, np.split(evidence, np.cumsum(list(map(len, keys)))[:-1])
 
 
-def _network(start: Network | tuple[int, int], features: Features, targets: BinaryTargets, epochs: int) -> Network:
+def _network(
+    start: Network | tuple[int, int], features: Features, targets: BinaryTargets, epochs: int, gentle: bool
+) -> Network:
     """`start` is a network to tune, or the units and the members of a new one."""
-    schedule = Schedule(epochs, RATE, max(DECAY, PRIOR / len(targets.weight)), ROWS_PER_STEP, DROPOUT, MIN_STEPS)
+    rows = len(targets.weight)
+    schedule = Schedule(epochs, RATE, max(DECAY, PRIOR / rows), ROWS_PER_STEP, DROPOUT, MIN_STEPS)
     if isinstance(start, Network):
+        if gentle:
+            schedule = schedule._replace(rate=TUNING_RATE, decay=TUNING_PRIOR / rows, min_steps=TUNING_STEPS)
         return tuned(start, features, targets, schedule)
     units, members = start
     network = new_network(features, targets, units, schedule, members)
@@ -171,13 +184,5 @@ def _span_weights(corpus: MarkedText, spans: Spans, counting: bool) -> Floats:
         varied = meant.among(corpus.given.variants.spans) if corpus.given.variants else named
         weights[unmarked] *= np.select([named, varied], [UNMARKED_NAME, UNMARKED_VARIANT], 1)[unmarked]
         # Whether a name within a longer mention is marked too is one corpus's habit, which says nothing of others.
-        weights[(named | varied) & unmarked & _inside(spans, corpus.gold)] = 0
+        weights[(named | varied) & unmarked & inside(spans, corpus.gold)] = 0
     return weights
-
-
-def _inside(spans: Spans, others: Spans) -> Bools:
-    """Whether each span lies within a longer one of the others."""
-    words = int(max(spans.last.max(initial=0), others.last.max(initial=0))) + 1
-    reach, size = others.highest(others.last, words)[spans.first], others.highest(others.sizes, words)[spans.first]
-    inside: Bools = (reach >= spans.last) & (size > spans.sizes)
-    return inside

@@ -1,10 +1,11 @@
 """Spans that are no mention whatever a tagger makes of them, since the text means something else by them."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
-from reel_db.arrays import Bools
+from reel_db.arrays import Bools, Ints, hashes
 from reel_db.finder.wording import Wording
 from reel_db.text.tokens import Spans, Text
 
@@ -14,14 +15,16 @@ _SUBSTITUENT = re.compile(
     r"|thio|seleno|sulfo|sulpho|phospho|phosphono|hydro|mercapto|aza|deaza|deoxy|nor|homo|iso|cyclo)",
     re.IGNORECASE,
 )
+_NON = hashes(["non"])[0]
 _CALLED = frozenset({"gene", "genes", "cell", "cells"})
-_STATE = re.compile(r"[IV]+|\d|s|[-+]")
+_LIGAND = re.compile(r"(?![IV]+$)[A-Z]")
 _BOND = re.compile(r"['′]?[)\]]*[-‐‑–][(\[]*")
 
 
 def denied(text: Text, spans: Spans) -> Bools:
     """Whether "non" stands before each span: "non-Q-wave infarction". Before a longer word it is part of that word."""
-    return text.words.at(spans.first - 1, lambda word: word.lower() == "non") & ~text.breaks[spans.first]
+    after_non: Bools = (text.word_keys[spans.first - 1] == _NON) & ~text.breaks[spans.first]
+    return after_non
 
 
 def fragments(text: Text, spans: Spans) -> Bools:
@@ -29,13 +32,13 @@ def fragments(text: Text, spans: Spans) -> Bools:
     first, last = spans
     bonded = text.gaps.each(_BOND.fullmatch) & ~text.is_edge
     after = np.minimum(last + 2, len(text) - 1)
-    substituted = bonded[first] & text.words.at(first - 1, _SUBSTITUENT.fullmatch)
-    substituting = bonded[last + 1] & text.words.at(last, _SUBSTITUENT.fullmatch) & ~text.words.at(last + 1, _is_effect)
-    placed = bonded[last + 1] & text.words.at(last + 1, str.isdigit) & bonded[after] & ~text.words.at(after, _is_effect)
+    substituted = _where(bonded[first], text, first - 1, _SUBSTITUENT.fullmatch)
+    substituting = _where(_where(bonded[last + 1], text, last, _SUBSTITUENT.fullmatch), text, last + 1, _is_part)
+    placed = _where(bonded[last + 1] & text.words.each(str.isdigit)[last + 1] & bonded[after], text, after, _is_part)
     # "poly(ADP-ribose)" and "Cu(OTf)2". A plural's "(s)" and an oxidation state change nothing.
     opens = text.gaps.each("(".__eq__)
-    bracketed = text.words.at(first - 1, _is_prefix) & opens[first]
-    bracketing = opens[last + 1] & (text.lengths[last] <= 2) & ~text.words.at(last + 1, _STATE.fullmatch)
+    bracketed = _where(opens[first], text, first - 1, _is_prefix)
+    bracketing = _where(opens[last + 1] & (text.lengths[last] <= 2), text, last + 1, _LIGAND.match)
     parts: Bools = substituted | substituting | placed | bracketed | bracketing
     return parts
 
@@ -62,6 +65,13 @@ def _is_prefix(word: str) -> bool:
     return word.lower() in ("poly", "bis", "tris", "di", "tri") or bool(_SUBSTITUENT.fullmatch(word))
 
 
-def _is_effect(word: str) -> bool:
-    """Whether a word after a hyphen says what a compound does, and is no part of its name: "fentanyl-induced"."""
-    return word.endswith(("ed", "ing", "ent", "ive", "ic", "like", "free", "rich"))
+def _where(wanted: Bools, text: Text, places: Ints, test: Callable[[str], object]) -> Bools:
+    """The test of the words in those places. It is only made, and can only be true, where wanted."""
+    passed = wanted.copy()
+    passed[wanted] = text.words.at(places[wanted], test)
+    return passed
+
+
+def _is_part(word: str) -> bool:
+    """Whether a word after a hyphen may be part of a name, and does not say what it does: "fentanyl-induced"."""
+    return not word.endswith(("ed", "ing", "ent", "ive", "ic", "like", "free", "rich"))

@@ -9,6 +9,7 @@ import numpy as np
 
 from reel_db.arrays import Arrays, Bools, Floats, Ints, distinct, hashes, run_starts
 from reel_db.finder import english
+from reel_db.finder.counts import places_of_many
 from reel_db.finder.dictionary import Dictionary
 from reel_db.finder.wording import Wording
 from reel_db.index import hierarchy, routing
@@ -61,7 +62,7 @@ class Hits(NamedTuple):
 
     def usage(self, places: Ints) -> Floats:
         """For each of those words, the log of how many names have it, start with it and end with it."""
-        return self.usage_table[self.words[places]]
+        return self.usage_table.take(self.words[places], axis=0)
 
     @property
     def mentions(self) -> Spans:
@@ -86,7 +87,7 @@ class Names:
         if self.allowed is not None:
             order = order[self.allowed[concepts[order]]]
         best = order[run_starts(spans.codes[order])]
-        places = places_in(self._arrays["words"], text.stem_keys)
+        places = places_of_many(self._arrays["words"], text.stem_keys)
         usage = np.log1p(self._arrays["usage"][places] * (places > -1)[:, None], dtype=np.float32)
         usage[0] = 0  # the edge is in every name
         abbreviated = codes.take(places_in(self._arrays["abbreviated"], text.keys(codes, typed=True)) >= 0)
@@ -112,7 +113,7 @@ class Names:
 
     def in_any_order(self, text: Text, spans: Spans) -> Bools:
         """Whether a name has each span's words: "cancer of the lung"."""
-        return places_in(self._arrays["bags"], _bags(text, spans)) >= 0
+        return places_of_many(self._arrays["bags"], _bags(text, spans)) >= 0
 
     def concept_keys(self, concepts: Ints) -> list[Keys]:
         """The keys of the concepts' ids, of their first parents' ids, and so on up. No concept (-1) has the key 0.
@@ -144,18 +145,19 @@ class ListedPhrases:
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("finder-names-3", _build)
+    return index.part("finder-names-4", _build)
 
 
 def _verdicts(text: Text, spans: Spans, name: Ints, arrays: Arrays) -> Ints:
     words, first, single = text.words, spans.first, spans.sizes == 1
     cased, same_case = arrays["cased"][name], text.keys(spans, typed=True) == arrays["typed"][name]
-    acronym = cased & same_case & words.at(first, _is_acronym) & ~english.among_capitals(text, spans)
+    acronym = cased & same_case
+    acronym[acronym] = words.at(first[acronym], _is_acronym) & ~english.among_capitals(text, spans.take(acronym))
     everyday = single & words.at(first, english.is_everyday)
     suspect = arrays["suspicion"][name] >= np.where(words.at(first, english.is_verb_in_s), _INFLECTED, _EVERYDAY)
     ordinary = english.only_function_words(text, spans) | everyday & suspect
     symbol = single & words.at(first, str.istitle) & ~everyday | words.at(spans.last, PLUS.__contains__)
-    numbered = words.at(first - 1, str.isdigit) & text.gaps.at(first, lambda gap: gap in ("-", "‐", "‑"))
+    numbered = words.each(str.isdigit)[first - 1] & text.gaps.at(first, lambda gap: gap in ("-", "‐", "‑"))
     size = spans.total(text.lengths)
     rules = {
         Verdict.OTHER_CASE: cased & ~same_case,

@@ -17,9 +17,9 @@ from reel_db.learning.model import Model
 from reel_db.text import abbreviations
 from reel_db.text.tokens import Text
 
-# With less, a tagger does little better than the ontology's names and the corpus's phrases.
-MIN_DOCUMENTS = 40
-MIN_MENTIONS = 250
+# The documents and mentions below which a corpus teaches more as a list of phrases. The general tagger needs more,
+# since it has yet to learn what counts are worth.
+LEAST, LEAST_GENERAL = (5, 50), (40, 250)
 # Some 3,000 abstracts, which bounds the time and the memory that training takes.
 MAX_CHARACTERS = 4_000_000
 
@@ -29,7 +29,8 @@ def fit(model: Model, documents: Sequence[Document], index: Index) -> None:
     marked = _fully_marked(documents)
     text = Text([document.text for document in marked])
     gold = fitting.gold_spans(marked, text)
-    if len(marked) < MIN_DOCUMENTS or len(gold.first) < MIN_MENTIONS:
+    least_documents, least_mentions = LEAST_GENERAL if weights.kind_of(index) == weights.GENERAL else LEAST
+    if len(marked) < least_documents or len(gold.first) < least_mentions:
         stored.write(model, *_phrases(documents, set()), None)
         return
     heads = index.resolve([model.branch]).get(model.branch)

@@ -4,7 +4,7 @@ import numpy as np
 
 from reel_db.arrays import Bools, Ints, spread
 from reel_db.finder import english
-from reel_db.finder.claims import TRUSTED, Claims, LinkedClaims
+from reel_db.finder.claims import Claims, LinkedClaims
 from reel_db.finder.names import Verdict
 from reel_db.finder.variants import heads
 from reel_db.finder.word_features import TaggerInput
@@ -26,16 +26,13 @@ def weighed(given: TaggerInput, claims: Claims) -> Claims:
     meant = given.wording.short_forms.written_out(spans)
     verdicts = hits.spans.values_at(meant, hits.verdicts, Verdict.NONE)
     named = (verdicts == Verdict.LABEL) | (verdicts == Verdict.SYNONYM) & (meant.sizes > 1)
-    predicate = (spans.total(text.words.each(english.COPULAS.__contains__)) == 1) & given.wording.ends_phrase[
-        spans.last
-    ]
+    reworded = (spans.total(variants.roots == 0) > 0) & given.wording.ends_phrase[spans.last]
     headed = (spans.sizes == 1) | (variants.headship[heads(text, meant)] > MIN_HEADSHIP)
-    trusted = named | meant.among(variants.spans) & (predicate | headed) | meant.among(variants.coordinated)
-    probabilities = np.maximum(claims.probabilities, TRUSTED * trusted)
-    # An everyday word that is no noun only qualifies another: "single", "conserved". A branch asks for it.
-    qualifying = (spans.sizes == 1) & (verdicts > Verdict.NONE) & ~given.wording.are_nouns(spans.first)
+    trusted = named | meant.among(variants.spans) & (reworded | headed) | meant.among(variants.coordinated)
+    # An everyday adjective only qualifies another word: "single", "conserved". A branch asks for it.
+    qualifying = (spans.sizes == 1) & (verdicts > Verdict.NONE) & given.wording.are_adjectives(spans.first)
     qualifying &= text.words.at(spans.first, english.is_everyday) & (given.names.allowed is None)
-    return Claims(spans, probabilities * ~qualifying)
+    return claims.trusting(trusted).take(~qualifying)
 
 
 def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:
@@ -48,7 +45,7 @@ def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:
     # The linker takes any span for a mention, and so reads "ureteric" as a cell of the ureter.
     kept = named | varied | coordinated | meant.among(given.hits.abbreviated) | variants.have_head(meant, concepts)
     kept &= ~(given.names.qualifiers[concepts] & given.wording.are_common(spans.last))
-    kept |= linked.claims.probabilities == 1
+    kept |= linked.claims.listed
 
     outer, inner = _nested(spans)
     head = heads(given.text, spans)[outer]

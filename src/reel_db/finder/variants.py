@@ -20,6 +20,7 @@ from reel_db.arrays import (
     spread,
 )
 from reel_db.finder import english
+from reel_db.finder.counts import places_of_many
 from reel_db.finder.names import searched_names
 from reel_db.index.concepts import Index
 from reel_db.text.short_forms import ShortForms
@@ -72,7 +73,7 @@ class Variants(NamedTuple):
 
         runs = _runs(text, known, roots)
         bags = runs.total(roots)
-        named = places_in(arrays["bags"], bags) >= 0
+        named = places_of_many(arrays["bags"], bags) >= 0
         # One word alone says too little for a synonym of it to be trusted. It must be made from a name.
         single = runs.first[runs.sizes == 1]
         alone = (places_in(arrays["alone"], derived) >= 0)[numbers[single]]
@@ -169,7 +170,8 @@ def _build(index: Index) -> Arrays:
 def heads(text: Text, spans: Spans) -> Ints:
     """Each span's last word before any preposition."""
     stops = np.append(np.flatnonzero(text.words.each(_PREPOSITIONS.__contains__)), len(text))
-    return np.minimum(stops[np.searchsorted(stops, spans.first, "right")] - 1, spans.last)
+    places: Ints = np.minimum(stops[np.searchsorted(stops, spans.first, "right")] - 1, spans.last)
+    return places
 
 
 def _commoner_synonyms(word: Ints, rest: Keys, concept: Ints, words: int) -> Ints:

@@ -48,7 +48,8 @@ class WordEvidence(NamedTuple):
         return self.table[self.rows[places], 0]
 
     def odds(self, label: int) -> Floats:
-        return self.table[:, 0, 1 + label][self.rows]
+        odds: Floats = self.table[:, 0, 1 + label][self.rows]
+        return odds
 
 
 def key_rows(given: TaggerInput) -> Ints:

@@ -19,8 +19,8 @@ _AFFIXES = {"ending": slice(-3, None), "long_ending": slice(-5, None), "start": 
 WORD_KEYS = ("stem", "shape", *_AFFIXES)
 # A word in fewer documents than this has no habits to speak of, and goes by its ending.
 MIN_DOCUMENTS = 4
-# The log-odds of 1 in 3, and of 1 in 12.
-OFTEN, SOMETIMES = -0.7, -2.4
+# The log-odds of 1 in 7, and of 1 in 12. Nouns that mostly modify others, such as "blood", are above the first.
+SELDOM, RARELY = -1.8, -2.4
 
 _HABIT_KEYS = [WORD_KEYS.index("stem"), WORD_KEYS.index("ending")]
 _SHAPES = str.maketrans(ascii_lowercase + ascii_uppercase + digits, "a" * 26 + "A" * 26 + "0" * 10)
@@ -55,7 +55,7 @@ class Wording:
 
     @cached_property
     def formulas(self) -> Bools:
-        return self.text.words.each(formulas.name_of)
+        return self.text.words.each(_is_formula)
 
     @cached_property
     def codes(self) -> Spans:
@@ -64,7 +64,7 @@ class Wording:
         starts = np.flatnonzero((text.gap_lengths > 0) | text.is_edge | np.roll(text.is_edge, 1))
         runs = Spans(starts[:-1], starts[1:] - 1)
         runs = runs.take(self.capitals[runs.first] | (runs.sizes > 1))
-        return runs.take(text.words.at(runs.first, lambda word: not word.islower()))
+        return runs.take(~text.words.each(str.islower)[runs.first])
 
     @cached_property
     def formula_codes(self) -> Spans:
@@ -84,12 +84,13 @@ class Wording:
     @cached_property
     def capitals(self) -> Bools:
         """Whether each word has a capital after its first letter."""
-        return self.text.words.each(lambda word: not word[1:].islower() and word[1:] != word[1:].lower())
+        return self.text.words.each(lambda word: not word.islower() and word[1:] != word[1:].lower())
 
     @cached_property
     def gene_cues(self) -> Bools:
         """Whether each word says that a symbol before it is a gene, a protein or a cell line."""
-        return self.text.words.each(english.GENE_CUES.__contains__) & ~self.text.breaks
+        cues: Bools = self.text.words.each(english.GENE_CUES.__contains__) & ~self.text.breaks
+        return cues
 
     @cached_property
     def gene_share(self) -> Floats:
@@ -100,22 +101,23 @@ class Wording:
 
     def habits(self, places: Ints) -> Floats:
         """How common each of those words is in biomedical English, and the log-odds of each of `_habits_shown`."""
-        return self._word_habits[self.text.words.numbers[places]]
+        return self._word_habits.take(self.text.words.numbers[places], axis=0)
 
     def are_common(self, places: Ints) -> Bools:
         return self.habits(places)[:, 0] > 0
 
-    def are_nouns(self, places: Ints) -> Bools:
-        """Whether each of those words often ends a phrase without standing as a verb does, or has a plural."""
+    def are_adjectives(self, places: Ints) -> Bools:
+        """Whether each of those words lacks a plural, and seldom ends a phrase or else follows "is" as a verb does."""
         _, ends_phrase, plural, _, verb, _ = self.habits(places).T
-        nouns: Bools = ((ends_phrase > OFTEN) & (verb < SOMETIMES)) | (plural > SOMETIMES)
-        return nouns
+        adjectives: Bools = (plural < RARELY) & ((ends_phrase < SELDOM) | (verb > RARELY))
+        return adjectives
 
     @cached_property
     def _word_habits(self) -> Floats:
         by_stem, by_ending = self._habits.evidence(self.keys[:, _HABIT_KEYS]).transpose(1, 0, 2)
         by_ending[:, 0] = 0
-        return np.where(by_stem[:, :1] > 0, by_stem, by_ending)
+        habits: Floats = np.where(by_stem[:, :1] > 0, by_stem, by_ending)
+        return habits
 
 
 def count_habits(text: Text) -> LabelCounts:
@@ -140,6 +142,10 @@ def _habits_shown(wording: Wording) -> Bools:
         np.roll(wording.gene_cues, -1),
     ]
     return np.stack(shown, axis=1)
+
+
+def _is_formula(word: str) -> bool:
+    return not word.islower() and bool(formulas.names_of(word))
 
 
 def _plain_gap(gap: str) -> str:
