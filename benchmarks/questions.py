@@ -24,7 +24,7 @@ FIRST_YEAR, YEARS = 1980, 45
 def fill(count: int) -> None:
     texts = [document.text for split in ("train", "dev") for document in datasets.corpus("cdr-disease", split)]
     papers = (
-        Document(id=str(n), pmid=str(n), year=FIRST_YEAR + 7 * n % YEARS, text=text)
+        Document(id=f"copy-{n}", year=FIRST_YEAR + 7 * n % YEARS, text=text)
         for n, text in enumerate(islice(cycle(texts), count), 1)
     )
     with reel_db.connect() as db:

@@ -28,6 +28,7 @@ TYPES = {"CID": "CAUSES", "Positive_Correlation": "CAUSES", "Negative_Correlatio
 MEASURED = (("BC5CDR", "CAUSES"), ("BioRED", "CAUSES"), ("BioRED", "TREATS"))
 # BioRED has a tenth of the pairs, and all the treatments.
 WEIGHTS = {"BC5CDR": 0.5, "BioRED": 1.0}
+UNMARKED = {"BC5CDR": ("TREATS", "ASSOCIATED"), "BioRED": ()}
 OTHER_ONTOLOGIES = ("chebi/chebi_2020.DERIVED.obo.gz", "other/doid_2016-09.obo.gz")
 
 
@@ -89,7 +90,7 @@ def examples() -> list[Example]:
             new = {old: identifier for identifier, ids in gold_ids(document, found).items() for old in retired & {*ids}}
             taught = [Relation(new.get(a, a), new.get(b, b), kind) for a, b, kind, *_ in document.relations]
             for each in (document, replace(found, relations=taught)):
-                made.append(Example(each, corpus == "BC5CDR", WEIGHTS[corpus], int(datasets.source(document))))
+                made.append(Example(each, UNMARKED[corpus], WEIGHTS[corpus], int(datasets.source(document))))
     return made
 
 

@@ -121,7 +121,7 @@ def test_the_weights_are_small_and_can_be_fitted_again():
     documents = list(grammar.sentences(400, seed=1))
     for document in documents:
         document.relations = [relation for relation in document.relations if relation.type != "DENIED"]
-    examples = [fitting.Example(document, False, 1.0, n) for n, document in enumerate(documents[:300])]
+    examples = [fitting.Example(document, (), 1.0, n) for n, document in enumerate(documents[:300])]
     weights, held = fitting.fit(examples, {}, shipped_weights().reader), documents[300:]
     pairs = Pairs(held, Text([document.text for document in held]), {})
     claimed = {(e.source.id, e.target.id, e.type) for _, e in find_evidence(pairs, weights)}

@@ -132,7 +132,7 @@ class Answer(list[Row]):
         Args:
             path: Its extension gives the format: .csv, .tsv, .xlsx or .jsonl.
         """
-        from reel_db.documents.table_files import write_rows
+        from reel_db.documents.tables.rows import write_rows
 
         check_format(path := Path(path))
         if path.suffix.lower() in _JSON_LINES:
@@ -194,7 +194,7 @@ class Question:
 
 
 def check_format(path: Path) -> None:
-    from reel_db.documents.table_files import TABLE_SUFFIXES
+    from reel_db.documents.tables.rows import TABLE_SUFFIXES
 
     if path.suffix.lower() not in (*TABLE_SUFFIXES, *_JSON_LINES):
         raise InputError(f"An answer cannot be written as {path.name}: end the name in .csv, .tsv, .xlsx or .jsonl.")

@@ -17,7 +17,7 @@ from reel_db.relations import linear
 from reel_db.relations.shipped import grammar
 from reel_db.relations.shipped.pairs import Pairs
 from reel_db.relations.shipped.reading import READINGS, Outline
-from reel_db.relations.shipped.scoring import STRICTNESS, Scorer, Weights
+from reel_db.relations.shipped.scoring import TREATS, Scorer, Weights
 from reel_db.relations.shipped.words import SLOT_BITS
 from reel_db.text.tokens import Text
 
@@ -32,12 +32,13 @@ ITERATIONS = 25
 MIN_PAIRS = 4  # that have a feature, for it to get a weight
 # A column of this size stands for the intercept, which the penalty then hardly touches.
 INTERCEPT = 5.0
-THRESHOLDS = (0.3, 0.35, 0.5)
+# The least probability of CAUSES, TREATS and ASSOCIATED. The last is the weakest claim, so it must be the likeliest.
+THRESHOLDS = (0.28, 0.38, 0.5)
 
 
 class Example(NamedTuple):
     document: Document  # with linked mentions, and `relations` of RELATION_TYPES between their ids
-    causes_only: bool  # its corpus marks nothing else, so a pair that it leaves out may be of another type
+    unmarked: tuple[str, ...]  # the types that its corpus does not mark, which a pair that it leaves out may have
     weight: float
     paper: int  # copies of one paper stay in one fold
 
@@ -64,12 +65,12 @@ def _documents(pairs: Pairs) -> Ints:
 def fit(examples: Sequence[Example], indexes: Mapping[str, Index], reader: Network) -> Weights:
     documents = [example.document for example in examples]
     scorer = Scorer(Pairs(documents, Text([document.text for document in documents]), indexes), reader)
-    _, *columns = zip(*examples, strict=True)
-    causes_only, weight, paper = (np.array(column)[_documents(scorer.pairs)] for column in columns)
+    columns = zip(*(([t in e.unmarked for t in RELATION_TYPES], e.weight, e.paper) for e in examples), strict=True)
+    unmarked, weight, paper = (np.array(column)[_documents(scorer.pairs)] for column in columns)
     allowed = _labels(scorer.pairs, documents, ("", *RELATION_TYPES))
-    allowed[causes_only & allowed[:, 0], 2:] = True
+    allowed[:, 1:] |= unmarked & allowed[:, :1]
     slots, table, held_out = _fit_linear(scorer, allowed, weight, np.unique(paper, return_inverse=True)[1] % FOLDS)
-    features = scorer.features(held_out, np.where(causes_only, STRICTNESS + 0.5, STRICTNESS - 0.5))
+    features = scorer.features(held_out, unmarked[:, TREATS].astype(float))
     network = new_network(features, ClassTargets(allowed, weight), UNITS, SCHEDULE, MEMBERS)
     return Weights(reader, slots, table, network, np.array(THRESHOLDS))
 

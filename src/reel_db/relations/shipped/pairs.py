@@ -41,11 +41,11 @@ class Pairs:
         self._find_occurrences(documents, indexes)
         first_words = text.sentences.first
         number = places(text.document[first_words])  # of each sentence, within its document
-        passages = np.cumsum(number % PASSAGE == 0) - 1
+        self.passage_of: Ints = np.cumsum(number % PASSAGE == 0) - 1  # of each sentence
         self.sentence: Ints = text.sentence[self.spans.first]
-        self.passage: Ints = passages[self.sentence]
+        self.passage: Ints = self.passage_of[self.sentence]
         self.line: Ints = number[self.sentence]
-        self.lines_left: Ints = np.searchsorted(passages, self.passage, "right") - 1 - self.sentence
+        self.lines_left: Ints = np.searchsorted(self.passage_of, self.passage, "right") - 1 - self.sentence
         self.lines: Ints = self.line % PASSAGE + 1 + self.lines_left  # of its passage
         # Of each entity, its code and its first occurrence; and of each occurrence, its entity.
         self.entity_codes, self.opening, self.entity = np.unique(self.passage << 32 | self.concept, True, True)

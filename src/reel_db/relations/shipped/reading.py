@@ -27,6 +27,11 @@ _CUES = dict(_CLASS.findall(files(__package__).joinpath("cues.txt").read_text("u
 SYMBOLS = ("", "chemical", "disease", "comma", "semicolon", *_CUES)
 _NUMBER = {name: number for number, name in enumerate(SYMBOLS)}
 _ONE_HOT = np.eye(len(SYMBOLS), dtype=bool)[:, 1:]
+_THEMES = {
+    "harm": "cause due develop worsen risk adverse withdraw",
+    "cure": "treat relieve relief reduce resolve effective",
+    "drugs": "therapy treat give adverse",
+}
 # A cue means nothing before these words: "not only", "control group".
 _IDIOMS = {"not": ("only", "just"), "control": ("group", "rat", "mouse", "animal", "subject"), "as": ("well",)}
 
@@ -124,6 +129,18 @@ class Outline:
             "chemical first": self.symbols[first] == _NUMBER["chemical"],
             "distance": np.log1p(between),
         }
+
+    def cues(self) -> Features:
+        """Whether each pair's sentences have words of each theme, and how common those are in its passage."""
+        pairs, features = self._pairs, Features()
+        for name, classes in _THEMES.items():
+            held = np.isin(self.symbols, [_NUMBER[each] for each in classes.split()])
+            in_sentence = np.bincount(self.sentence, held, len(pairs.passage_of)) > 0
+            share = np.bincount(pairs.passage_of, in_sentence) / np.bincount(pairs.passage_of)
+            ends = in_sentence[pairs.sentence[pairs.first]] | in_sentence[pairs.sentence[pairs.second]]
+            features[f"{name} in its sentences"] = np.bincount(pairs.pair, ends) > 0
+            features[f"{name} in the passage"] = share[pairs.passage[pairs.first[pairs.nearest]]]
+        return features
 
     def _held(self, starts: Ints, counts: Ints) -> Bools:
         held = np.zeros((len(starts), len(SYMBOLS)), bool)

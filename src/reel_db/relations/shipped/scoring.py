@@ -23,6 +23,9 @@ CAUSES, TREATS, ASSOCIATED, DENIED = range(4)  # the columns of a reading; the f
 ABSTRACT, READER_SHARE = 6, 0.85
 # A reading this likely is plain, and one under the second figure is absent.
 PLAIN, ABSENT = 0.8, 0.2
+# "Cisplatin-induced nephrotoxicity" counts even as an aside, which the corpora leave unmarked: a reading this likely,
+# of mentions at most so many words apart, scores at least so much.
+STATED, STATED_GAP, STATED_SCORE = 0.95, 4, 0.4
 # Halfway between BC5CDR, which marks only the main findings, and BioRED, which marks more.
 STRICTNESS = 0.5
 
@@ -61,7 +64,7 @@ class Scorer:
         self.pairs = pairs
         outline, self._standing = Outline(pairs), Standing(pairs)
         self._readings = softmax(reader.logits(outline.features()))[:, 1:]
-        self._features = self._standing.of_entities() | self._standing.of_meetings(self._readings)
+        self._features = self._standing.of_entities() | self._standing.of_meetings(self._readings) | outline.cues()
         words = Words(pairs, outline)
         ends = {"chemical": pairs.chemical, "disease": pairs.disease}
         # Each bag, with the row of it that each pair takes under each name.
@@ -96,6 +99,9 @@ class Scorer:
         chances: Floats = (1 - share) * softmax(logits)[:, 1:] + share * read[:, :DENIED]
         for kind, contrary in ((CAUSES, [TREATS, DENIED]), (TREATS, [CAUSES, DENIED]), (ASSOCIATED, [DENIED])):
             chances[(read[:, kind] < ABSENT) & (read[:, contrary].max(axis=1) > PLAIN), kind] = 0
+        near = pairs.gap[pairs.in_sentence, None] <= STATED_GAP
+        stated = highest(pairs.pair[pairs.in_sentence], self._readings * near, len(pairs))[:, :ASSOCIATED] > STATED
+        chances[:, :ASSOCIATED] = np.maximum(chances[:, :ASSOCIATED], STATED_SCORE * stated)
         return chances
 
     def evidence(self, chances: Floats, thresholds: Floats) -> Iterator[tuple[int, Evidence]]:

@@ -8,6 +8,7 @@ from reel_db.relations.shipped.pairs import Pairs, rows_of
 from reel_db.text.tokens import places_in
 
 CLOSE = 2  # the last sentences of an abstract, which hold its conclusion
+NEAR = 8  # words between two mentions, over which a reading loses most of its worth
 
 
 def highest(groups: Ints, values: Floats, size: int) -> Floats:
@@ -87,6 +88,7 @@ class Standing:
         shared = np.bincount(distinct(pair << 32 | pairs.sentence[first]) >> 32, minlength=size)
         title, close = pairs.line[first] == 0, pairs.lines_left[first] < CLOSE
         return self.against_rivals("reading", highest(pair, readings, size)) | {
+            "near reading": highest(pair, readings * np.exp(-pairs.gap[pairs.in_sentence, None] / NEAR), size),
             "readings": np.log1p(totals(pair, readings, size)),
             "reading of the title": highest(pair[title], readings[title], size),
             "reading of the close": highest(pair[close], readings[close], size),
