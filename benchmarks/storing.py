@@ -8,6 +8,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
+from statistics import median
 
 from benchmarks import datasets
 from benchmarks.harness import print_table, scratch, timed
@@ -24,6 +25,7 @@ from reel_db.server import locate
 
 NAME = "gold"
 HOW = Writing([NAME], "auto", annotate=True)
+REPEATS = 5  # the median leaves out the first calls, in which Neo4j plans its statements
 BATCH = 1_000  # documents, as in a run
 SAMPLE = 5_000  # documents that are written again and exported
 ROWS, MENTIONS = 20_000, 100_000  # in the table of equal rows, and in the largest document that reel-db takes
@@ -85,8 +87,7 @@ def measure(graph: Connection, count: int) -> Iterator[tuple[str, str]]:
         "A decision in an abstract": lambda: decide(stored[0]),
         f"A decision among {MENTIONS:,} mentions": lambda: decide(large),
     }.items():
-        work()  # Neo4j plans a statement when it first meets it
-        yield job, f"{timed(work):.2f} s"
+        yield job, f"{median(timed(work) for _ in range(REPEATS)):.2f} s"
 
 
 def main() -> None:

@@ -42,7 +42,7 @@ def curie(identifier: str) -> str:
 
 def digest(content: object) -> str:
     """A short hash of plain data, the same in every process."""
-    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(content))
+    return xxhash.xxh3_128_hexdigest(msgspec.json.encode(content, enc_hook=str))
 
 
 def describe(ontology: Ontology) -> OntologyInfo:
@@ -56,8 +56,12 @@ def content_digest(document: Document) -> str:
 
 
 def document_id(document: Document) -> str:
-    """The caller's id, or else one made from the content."""
-    return document.id or f"doc-{content_digest(document)[:16]}"
+    """The caller's id, or else one made from the content. Equal rows with different mention ids are not one."""
+    if document.id:
+        return document.id
+    if document.text or all(mention.id is None for mention in document.mentions):
+        return f"doc-{content_digest(document)[:16]}"
+    return f"doc-{digest([(mention.text, str(mention.id)) for mention in document.mentions])[:16]}"
 
 
 def is_paper(document: Document) -> bool:

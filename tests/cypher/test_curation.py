@@ -72,6 +72,14 @@ def test_a_decision_on_what_is_not_stored_changes_nothing(store, name, text, con
     assert link_count(store, "diseases") == (1, 0)
 
 
+@pytest.mark.parametrize("odd", [Mention("\ud800"), Mention("fever", start=2**70)])
+def test_what_neo4j_cannot_take_is_an_input_error(store, odd):
+    write(store, document(mention("fever", "D:1")))
+    with pytest.raises(InputError, match="cannot take"):
+        curate(store, "1", odd, [])
+    assert links(store) == [("fever", "D:1")]
+
+
 def test_the_queue_has_the_least_certain_links_first(store):
     def lowest(limit):
         return [(entry.document_id, entry.mention.text, entry.link.score) for entry in uncertain_links(store, limit)]

@@ -1,10 +1,11 @@
 """format_1.json holds every node and relationship of a graph that bc98c57 wrote, and that release's export of it.
 
-It has two ontologies, each in its second release, an added synonym, a relation set, a text and a table, and four
+It has two ontologies, each in its second release, an added synonym, a relation set, a text and two tables, and five
 decisions. Two of them displaced a link whose concept then changed: one swapped its label, and one was merged.
 """
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import pytest
 import reel_db
 from reel_db.cypher import schema
 from reel_db.documents import to_json
+from reel_db.identity import document_id
 
 GRAPH = json.loads((Path(__file__).parent / "format_1.json").read_text(encoding="utf-8"))
 RESTORE = """
@@ -30,6 +32,15 @@ def db(query):
         yield db
 
 
+def renamed(part):
+    """The one thing that changes: the id that was made for a row now holds the row's own id too."""
+    return json.loads(re.sub(r"doc-\w{16}", document_id(lone_row()), json.dumps(part)))
+
+
+def lone_row():
+    return reel_db.Document([reel_db.Mention("fever", "r1")])
+
+
 def public(nodes):
     return sorted(
         (label, sorted((name, str(value)) for name, value in properties.items() if not name.startswith("reel_")))
@@ -42,8 +53,8 @@ def test_the_graph_opens_whole(db, query):
     exported = [to_json(document) for document in db.documents()]
     for link in (link for document in exported for mention in document["mentions"] for link in mention["links"]):
         assert link.pop("match") == "exact"
-    assert exported == GRAPH["export"]
-    assert public(query(NODES)) == public(GRAPH["nodes"])
+    assert sorted(exported, key=str) == sorted(renamed(GRAPH["export"]), key=str)
+    assert public(query(NODES)) == public(renamed(GRAPH["nodes"]))
     assert query("MATCH ()-[r]->() WHERE type(r) <> 'DISPLACED' RETURN count(r)") == [[len(GRAPH["relationships"])]]
     assert query("MATCH (g:ReelDB) RETURN g.format") == [[schema.FORMAT]]
     assert [(row.document, row.mention.text) for row in db.queue().rows] == [("P1", "zzzz")]
@@ -65,3 +76,4 @@ def test_an_old_decision_follows_its_row(db):
     linked = db.link(reel_db.Document(mentions, "P1", origin="/data/rows.csv"))
     assert [mention.id for mention in linked.mentions if mention.curated] == ["b"]
     assert len(db.document("P1").mentions) == 4
+    assert db.link(lone_row()).mentions[0].curated

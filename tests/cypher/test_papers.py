@@ -101,6 +101,14 @@ def test_a_decision_does_not_jump_to_the_same_word_in_another_sentence(store):
     assert links(store, "7") == [("fever", "D:1"), ("cough", "D:4")]
 
 
+def test_a_decision_does_not_move_into_a_longer_word(store):
+    first = paper("She had fever.")
+    write(store, first)
+    curate(store, "7", first.mentions[0], [key("D:3")])
+    write(store, replace(paper("She had feverfew."), mentions=[]))
+    assert links(store, "7") == []
+
+
 def test_a_record_without_the_abstract_only_adds_its_fields(store):
     write(store, paper())
     assert write(store, replace(paper("", "/b.csv"), year=2020)) == []

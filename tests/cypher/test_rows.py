@@ -6,7 +6,7 @@ from cypher.graph_kit import curate, document, key, links, mention, write
 from reel_db.cypher import writing
 from reel_db.cypher.documents import stored_documents
 from reel_db.data import Mention
-from reel_db.identity import row_key
+from reel_db.identity import document_id, row_key
 
 
 def table(rows, with_ids=False, origin="/a.csv", concept="D:2"):
@@ -100,9 +100,19 @@ def test_a_new_row_linked_with_another_ontology_leaves_the_others_their_links(st
     assert [sorted(ids) for _, *ids in links(store)] == [["C:1", "D:2"], ["C:1", "D:2"], ["C:1"]]
 
 
+def test_equal_rows_without_a_document_id_are_told_apart_by_their_mention_ids(store):
+    def rows():
+        return [document(mention("pain", "D:2", id=name), id=None, text="") for name in "ab"]
+
+    write(store, *(first := rows()))
+    curate(store, document_id(first[0]), first[0].mentions[0], [key("D:3")])
+    write(store, *(again := rows()))
+    assert [decided(row) for row in again] == [[0], []]
+
+
 def test_equal_rows_without_a_document_id_are_written_once(store, monkeypatch):
     def rows():
-        return [document(mention("pain", "D:2", id=n), id=None, text="") for n in range(50)]
+        return [document(mention("pain", "D:2"), id=None, text="") for _ in range(50)]
 
     write(store, *rows())
     curate(store, next(stored_documents(store)).id, Mention("pain"), [key("D:3")])

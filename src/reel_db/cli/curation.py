@@ -1,6 +1,7 @@
 """Commands for a curator in the shell: `queue` and `decide`."""
 
 import re
+from collections import Counter
 from typing import Annotated
 
 from typer import Argument, Option
@@ -69,9 +70,15 @@ def decide(
             raise InputError(f"Document {document!r} has {text!r} {len(chosen)} times: give {_choices(chosen)}--all.")
         concepts = [(hit.ontology, hit.id) for hit in hits]
         decided = db.decide([Decision(document, mention, concepts, action) for mention in chosen])
-    for before, now in zip(chosen, decided.mentions, strict=True):
-        ids, names = _concepts(now) if now else ("", "")
-        say(f"{before.text!r} " + (f"is {names} ({ids})." if ids else "has no link." if now else "is no mention."))
+    for outcome, times in Counter(map(_outcome, decided.mentions)).items():
+        say(f"{chosen[0].text!r} {outcome}" + (f", {times} times." if times > 1 else "."))
+
+
+def _outcome(mention: Mention | None) -> str:
+    if mention is None:
+        return "is no mention"
+    ids, names = _concepts(mention)
+    return f"is {names} ({ids})" if ids else "has no link"
 
 
 def _concepts(mention: Mention) -> tuple[str, str]:

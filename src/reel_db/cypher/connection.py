@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ServiceUnavailable, SessionExpired, TransientError
 
-from reel_db.errors import ServerError
+from reel_db.errors import InputError, ServerError
 
 T = TypeVar("T")
 Rows = list[list[Any]]
@@ -127,6 +127,8 @@ class Connection:
             tried = self.uri
             try:
                 return work()
+            except (UnicodeEncodeError, OverflowError) as error:
+                raise InputError(f"Neo4j cannot take one of these values ({error}): correct it.") from error
             except (Neo4jError, DriverError) as error:
                 collided = _is_collision(error)
                 if not collided and self._follow_server() != tried:

@@ -73,6 +73,11 @@ RETURN collect([properties(d), COLLECT {{
 # Whatever changes a document's mentions takes its lock first, with the ids sorted so that no two writers deadlock.
 LOCK_DOCUMENTS = "UNWIND $ids AS id MATCH (d:Document {reel_key: id}) SET d.reel_written = null"
 
+RENAME_DOCUMENTS = """
+UNWIND $rows AS row
+MATCH (d:Document {reel_key: row[0]})
+SET d.reel_key = row[1], d.id = row[1], d.name = row[1]"""
+
 ID_PAGE = """
 MATCH (d:Document) WHERE d.reel_key > $after
 WITH d ORDER BY d.reel_key

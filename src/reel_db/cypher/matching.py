@@ -51,8 +51,8 @@ def span_mover(old_text: str, new_text: str, related: bool) -> Callable[[Span], 
     """
 
     @cache
-    def moves(words: str) -> Pairs:
-        old, new = dict(_contexts(old_text, words)), dict(_contexts(new_text, words))
+    def moves(words: str, joined: tuple[bool, bool]) -> Pairs:
+        old, new = dict(_contexts(old_text, words, joined)), dict(_contexts(new_text, words, joined))
         if related and len(old) == len(new) == 1:
             return dict(zip(old, new, strict=True))
         pairs: Pairs = {}
@@ -66,20 +66,28 @@ def span_mover(old_text: str, new_text: str, related: bool) -> Callable[[Span], 
 
     def move(span: Span) -> Span | None:
         start, end = span
-        moved = moves(old_text[start:end]).get(start) if start < end <= len(old_text) else None
+        if not start < end <= len(old_text):
+            return None
+        moved = moves(old_text[start:end], _joined(old_text, start, end)).get(start)
         return None if moved is None else (moved, moved + end - start)
 
     return move
 
 
-def _contexts(text: str, words: str) -> Iterator[tuple[int, Features]]:
+def _joined(text: str, start: int, end: int) -> tuple[bool, bool]:
+    """Whether a letter or digit touches each end of the span: the "pain" in "Spain" is another mention."""
+    return text[max(0, start - 1) : start].isalnum(), text[end : end + 1].isalnum()
+
+
+def _contexts(text: str, words: str, joined: tuple[bool, bool]) -> Iterator[tuple[int, Features]]:
     """Each place where the words occur, with the words on either side by their distance."""
     start = text.find(words)
     while start >= 0:
         end = start + len(words)
-        before = _WORD.findall(text, max(0, start - CONTEXT_CHARACTERS), start)[: -CONTEXT_WORDS - 1 : -1]
-        after = _WORD.findall(text, end, end + CONTEXT_CHARACTERS)[:CONTEXT_WORDS]
-        yield start, frozenset([*((-n, word) for n, word in enumerate(before, 1)), *enumerate(after)])
+        if _joined(text, start, end) == joined:
+            before = _WORD.findall(text, max(0, start - CONTEXT_CHARACTERS), start)[: -CONTEXT_WORDS - 1 : -1]
+            after = _WORD.findall(text, end, end + CONTEXT_CHARACTERS)[:CONTEXT_WORDS]
+            yield start, frozenset([*((-n, word) for n, word in enumerate(before, 1)), *enumerate(after)])
         start = text.find(words, start + 1)
 
 
@@ -100,14 +108,13 @@ class RowMatcher:
         self._pairs: Pairs = {}
         self._taken: set[int] = set()
 
-    def pairs(self, by_order: bool) -> Pairs:
-        """With `by_order`, whatever is left over is matched in order: the document is known by its texts alone."""
+    def pairs(self) -> Pairs:
         listed = _grouped(range(len(self._new)), lambda j: self._new[j].text)
         for text, old in _grouped(range(len(self._old)), lambda i: self._old[i].text).items():
-            self._match_equal_texts(old, listed[text], by_order)
+            self._match_equal_texts(old, listed[text])
         return self._pairs
 
-    def _match_equal_texts(self, old: list[int], new: list[int], by_order: bool) -> None:
+    def _match_equal_texts(self, old: list[int], new: list[int]) -> None:
         self._match_by(old, new, lambda mention: (self._id(mention), mention.key))
         old_left, new_left = self._left(old, new)
         if not (old_left and new_left):
@@ -124,7 +131,7 @@ class RowMatcher:
         if len(edited) == len(new) == 1 or (unknown and self._same_order and len(before) == len(after)):
             self._accept(zip(*self._left(edited, new), strict=False))
         # Equal texts get equal automatic links, so which undecided mention is which does not matter.
-        undecided = old if by_order else [i for i in edited if not self._stored[i].decided]
+        undecided = [i for i in edited if not self._stored[i].decided]
         self._add(zip(*self._left(undecided, new), strict=False))
 
     def _match_by(self, old: list[int], new: list[int], key: Callable[[Mention], Hashable]) -> None:

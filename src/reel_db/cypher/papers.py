@@ -1,7 +1,7 @@
 """Storing a paper once, whichever of its ids an export knows, and deleting one that PubMed has withdrawn."""
 
 from reel_db.cypher.connection import Run
-from reel_db.cypher.documents import DELETE_MENTIONS, LOCK_DOCUMENTS, Properties, alias
+from reel_db.cypher.documents import DELETE_MENTIONS, LOCK_DOCUMENTS, RENAME_DOCUMENTS, Properties, alias
 from reel_db.cypher.rewriting import Incoming, Refusal, Writing, decisions_at_stake
 from reel_db.cypher.schema import MAX_KEY_LENGTH
 from reel_db.data import RELATION_TYPES, Document
@@ -19,11 +19,7 @@ WHERE taken OR by_doi IS NOT NULL OR by_pmcid IS NOT NULL
 RETURN row[0], by_id IS NOT NULL AND NOT taken, taken,
   {reel_doi: by_doi {.id, .pmid}, reel_pmcid: by_pmcid {.id, .pmid}}"""
 
-RENAME = """
-UNWIND $rows AS row
-MATCH (d:Document {reel_key: row[0]})
-SET d.reel_key = row[1], d.id = row[1], d.name = row[1]
-WITH row""" + "".join(
+RENAME = f"{RENAME_DOCUMENTS} WITH row" + "".join(
     f"""
 CALL (row) {{
   MATCH ()-[edge:{edge_type} {{reel_document: row[0]}}]->() SET edge.reel_document = row[1], edge.document = row[1]

@@ -104,6 +104,8 @@ def _letters(text: str) -> str:
 
 def _is_revision(new: Document, old: Document) -> bool:
     """Whether both are records of one paper. One that came without the paper's fields must start with its title."""
+    if not (new.text and old.text):  # rows about a paper are no record of it
+        return False
     if is_paper(new) and is_paper(old):
         return new.full_text == old.full_text
     paper, other = (new, old) if is_paper(new) else (old, new)
@@ -295,10 +297,9 @@ class Rewrite:
         old = [i for i, entry in enumerate(stored) if not has_offsets(entry.mention)]
         new = [j for j, mention in enumerate(listed) if not has_offsets(mention)]
         if old and new:
-            anonymous = not self._document.id
-            editable = {n for n, i in enumerate(old) if anonymous or self._origin in self._files_of(i)}
+            editable = {n for n, i in enumerate(old) if self._origin in self._files_of(i)}
             matcher = RowMatcher([stored[i] for i in old], [listed[j] for j in new], editable, self._same_content)
-            pairs |= {old[i]: new[j] for i, j in matcher.pairs(by_order=anonymous).items()}
+            pairs |= {old[i]: new[j] for i, j in matcher.pairs().items()}
         return pairs
 
     def _outlives_edit(self, i: int) -> bool:

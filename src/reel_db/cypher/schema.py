@@ -9,8 +9,10 @@ import re
 from collections.abc import Callable
 
 from reel_db.cypher.connection import PATIENCE, Connection, batches
-from reel_db.cypher.documents import REFRESH_DOCUMENT
+from reel_db.cypher.documents import REFRESH_DOCUMENT, RENAME_DOCUMENTS
+from reel_db.data import Document, Mention
 from reel_db.errors import ServerError
+from reel_db.identity import document_id
 
 OLDEST_NEO4J = (5, 26)  # the first with relationship types as parameters
 MAX_KEY_LENGTH = 2000  # characters of up to 4 bytes each; an index entry holds about 8 kB
@@ -41,6 +43,21 @@ def _link_displaced(connection: Connection) -> None:
         connection.run(_DISPLACED_AS_EDGES, rows=[(element, json.loads(links)) for element, links in rows])
 
 
+_UNNAMED_ROWS = """
+MATCH (d:Document) WHERE d.reel_key STARTS WITH 'doc-' AND d.reel_key = 'doc-' + left(d.reel_content, 16)
+  AND d.text IS NULL AND EXISTS { (d)-[:HAS_MENTION]->(m) WHERE m.id IS NOT NULL }
+RETURN d.reel_key, COLLECT {
+  MATCH (d)-[:HAS_MENTION]->(m) WHERE m.reel_position IS NOT NULL RETURN [m.name, m.id] ORDER BY m.reel_position
+}"""
+
+
+def _rename_rows(connection: Connection) -> None:
+    """Format 1 left the mentions' ids out of the id that it made for a document with no text."""
+    for rows in batches(connection.run(_UNNAMED_ROWS)):
+        renamed = [(key, document_id(Document([Mention(*row) for row in mentions]))) for key, mentions in rows]
+        connection.run(RENAME_DOCUMENTS, rows=renamed)
+
+
 Step = str | Callable[[Connection], None]
 
 # MIGRATIONS[n] takes a graph from format n to n + 1, and 0 is an empty database. Each step must be safe to run
@@ -68,6 +85,7 @@ MIGRATIONS: tuple[tuple[Step, ...], ...] = (
         """UNWIND ['year', 'unlinked', 'causes', 'treats', 'associated', 'rejected'] AS name
         CALL db.awaitIndex('reel_' + name)""",
         _link_displaced,
+        _rename_rows,
         f"MATCH (d:Document) WHERE d.reel_key IS NOT NULL CALL (d) {{ {REFRESH_DOCUMENT} }} IN TRANSACTIONS",
     ),
 )
