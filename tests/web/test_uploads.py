@@ -11,7 +11,6 @@ import pytest
 from web.samples import column_of, medline, workbook
 
 from reel_db.web import guard, uploads
-from reel_db.web.service import Service
 
 
 @pytest.fixture
@@ -63,12 +62,25 @@ def test_uploads_are_private_limited_and_deleted(on_file, client_of, folder, mon
     assert list(folder.iterdir()) == []
 
 
-def test_an_upload_takes_one_piece_of_work_at_a_time(db, client_of, monkeypatch):
-    client, go_on = client_of(Service(db, {})), threading.Event()
-    monkeypatch.setattr(db, "annotate_all", lambda *_, **__: go_on.wait() and [])
+def test_an_upload_takes_one_piece_of_work_at_a_time_and_deleting_it_stops_that(db, client, monkeypatch):
+    deleted, stopped, done = threading.Event(), threading.Event(), []
+
+    def slowly(documents, *_, **__):
+        try:
+            for document in list(documents):
+                deleted.wait()
+                done.append(document)
+                yield document
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(db, "annotate_all", slowly)
     address = upload(client, "pubmed.txt", medline())
     assert [client.post(f"{address}/annotate").status_code for _ in range(2)] == [202, 409]
-    go_on.set()
+    client.delete(address)
+    deleted.set()
+    assert stopped.wait(10)
+    assert len(done) <= 1
 
 
 def test_two_reviewers_share_corrections_and_a_stale_one_is_refused(client, db, tmp_path):

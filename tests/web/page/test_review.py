@@ -144,7 +144,11 @@ def test_mentions_are_added_resized_and_removed(db, tab):
     tab.select("infant")
     tab.press("m")
     tab("#mention-text").to_have_text("infant")
-    tab.press("d", "d")
+    for _ in range(2):
+        tab.page.keyboard.down("d")  # held down, it acts once
+    tab.page.keyboard.up("d")
+    tab("#text mark").to_have_text(["acute liver failure"])
+    tab.press("d")
     assert stored() == []
     tab.press("u")
     tab("#text mark").to_have_text(["acute liver failure"])

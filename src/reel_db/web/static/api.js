@@ -7,7 +7,7 @@ const GONE = [502, 503, 504]; // the first and last are a proxy's
 
 export class Outage extends Error {}
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(status, answer) {
     super(forThePage(answer.detail ?? `The service answered with status ${status}.`));
     Object.assign(this, { status, answer });
@@ -58,7 +58,7 @@ async function health() {
     return true;
   }
   const silent = response?.status === 503 ? "The database, Neo4j," : "The reel-db service";
-  update(state, { outage: `${silent} does not answer.` });
+  update(state, { outage: `${silent} does not answer.`, behind: true });
   reads.abort();
   reads = new AbortController();
   return false;
@@ -87,10 +87,12 @@ export function withQuery(path, query = {}) {
 }
 
 export const get = async (path, query) => (await call(withQuery(path, query), { signal: reads.signal })).json();
+// A read that needs a body.
 export const ask = async (path, body) =>
-  (await call(path, { method: "POST", body: JSON.stringify(body), signal: reads.signal })).json(); // it changes nothing
+  (await call(path, { method: "POST", body: JSON.stringify(body), signal: reads.signal })).json();
 export const send = (path, body) =>
   call(path, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
+export const remove = (path) => call(path, { method: "DELETE" });
 export const post = async (path, body = {}) => (await send(path, body)).json();
 
 // A link cannot carry the token, so the file is fetched, and then handed to the browser.

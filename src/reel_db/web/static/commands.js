@@ -63,6 +63,8 @@ function type(field, key) {
   redraw();
 }
 
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export function reveal(selector) {
   redraw();
   document.querySelector(selector)?.scrollIntoView({ block: "nearest" });

@@ -3,7 +3,7 @@
 
 import { follow } from "./address.js";
 import { get, healthy } from "./api.js";
-import { act, enqueue, holdBack } from "./commands.js";
+import { act, enqueue, fail, holdBack, pause } from "./commands.js";
 import { $, patch } from "./dom.js";
 import { frame } from "./parts/frame.js";
 import { flush, startSaving, undo } from "./saving.js";
@@ -14,37 +14,33 @@ import * as sheet from "./views/sheet.js";
 
 // Milliseconds between questions to /health.
 const HEARTBEAT = 4000;
-const HEARTBEAT_WHILE_WAITING = 500; // for an outage to end, or for a first ontology
+const HEARTBEAT_WHILE_WAITING = 500;
 
+const REPEATABLE = ["j", "k", "ArrowRight", "ArrowLeft"]; // any other key that is held down acts once
 const VIEWS = new Map(Object.entries({ "": documents, sheet, explore }));
 const KEYS = { u: () => act(undo), "?": () => $("help").showModal() };
 
 const view = () => VIEWS.get(state.place.view) ?? documents;
 
+const loadOntologies = async () => update(state, { ontologies: await get("ontologies") });
+
 async function load(before) {
   if (!state.service && !(await healthy())) return;
-  if (!state.ontologies?.length) update(state, { ontologies: await get("ontologies") });
+  if (!state.ontologies?.length) await loadOntologies();
   await flush();
   await view().load(before);
 }
 
 // After an outage, or a first ontology, the page catches up by itself.
-async function heartbeat(interrupted = false) {
-  interrupted ||= !!state.outage;
-  const answers = (!document.hidden || state.unsaved.length || interrupted) && (await healthy());
-  if (answers && !state.login) {
-    if (interrupted || state.unsaved.length || !state.ontologies?.length) await enqueue(() => load());
-    else
-      get("ontologies").then(
-        (ontologies) => update(state, { ontologies }),
-        () => {},
-      );
+async function watchService() {
+  for (let asked = Date.now(); ; await pause(HEARTBEAT_WHILE_WAITING)) {
+    const waiting = state.behind || state.ontologies?.length === 0;
+    if (!waiting && (document.hidden || Date.now() - asked < HEARTBEAT)) continue;
+    asked = Date.now();
+    if (!(await healthy()) || state.login) continue;
+    update(state, { behind: false });
+    await (waiting ? enqueue(() => load()) : loadOntologies().catch(fail));
   }
-  setTimeout(
-    heartbeat,
-    state.outage || state.ontologies?.length === 0 ? HEARTBEAT_WHILE_WAITING : HEARTBEAT,
-    !!state.outage,
-  );
 }
 
 function onKey(event) {
@@ -57,11 +53,11 @@ function onKey(event) {
   const command = view().keys[event.key] ?? KEYS[event.key];
   if (!command) return;
   event.preventDefault();
-  command();
+  if (!event.repeat || REPEATABLE.includes(event.key)) command();
 }
 
 watch(() => patch($("page"), frame(VIEWS, view())));
 startSaving((step, answer) => VIEWS.forEach((each) => each.saved?.(step, answer)));
 document.addEventListener("keydown", onKey);
 follow(load);
-setTimeout(heartbeat, HEARTBEAT_WHILE_WAITING);
+watchService();

@@ -1,9 +1,9 @@
-// Decisions on their way to the service. Each stays in view, and outlives a reload, until it is saved or discarded.
+// Decisions on their way to the service. Each stays in view, and outlives a reload, until it is saved or refused.
 // A step is {label, path, decisions, keys, place}: the service takes all of its decisions or none.
 
 import { go } from "./address.js";
 import { Outage, post } from "./api.js";
-import { fail } from "./commands.js";
+import { fail, pause } from "./commands.js";
 import { state, update } from "./state.js";
 
 const POLL = 20; // milliseconds between looks at whether an outage has been noticed
@@ -40,7 +40,7 @@ export async function save(step) {
 // Sends what is unsaved. It resolves when that is done or an outage is noticed, which a request can outlast.
 export async function flush() {
   sending ??= sendAll().finally(() => (sending = null));
-  while (sending && !state.outage) await Promise.race([sending, new Promise((resolve) => setTimeout(resolve, POLL))]);
+  while (sending && !state.outage) await Promise.race([sending, pause(POLL)]);
 }
 
 async function sendAll() {
@@ -53,6 +53,7 @@ async function sent(step) {
   } catch (error) {
     if (error instanceof Outage || error.status === 503) {
       fail(error);
+      update(state, { behind: true });
       return false;
     }
     keep({ unsaved: state.unsaved.slice(1), refused: [...state.refused, { ...step, reason: error.message }] });

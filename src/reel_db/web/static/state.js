@@ -9,6 +9,7 @@ export const state = {
   ontologies: null,
   login: null, // while the token is asked for: {problem}
   outage: "", // what does not answer
+  behind: false, // a request has failed in an outage, and the page has yet to catch up
   notice: "", // what the last command did
   error: "", // why the last command failed
 

@@ -88,7 +88,7 @@ export function compose() {
           uploadPapers(part, () => loadList()),
           files,
         ),
-        progress(part.upload),
+        progress(part),
       ),
   ];
 }

@@ -14,9 +14,9 @@ const TYPING_PAUSE = 250; // milliseconds
 const part = state.documents;
 let typing;
 
-// How the address names a mention: by its offsets or, if it has none, by its text and number among its equals.
+// How the address names a mention: by its text and offsets or, if it has none, its number among its equals.
 export const mentionKey = ({ text, start, end, spans, occurrence }) =>
-  start == null ? `${text}.${occurrence}` : (spans ?? [[start, end]]).flat().join("-");
+  `${text}.${start == null ? occurrence : (spans ?? [[start, end]]).flat().join("-")}`;
 
 export const placeOfRow = (row) => ({ document: row.document, mention: mentionKey(row.mention), row: row.cursor });
 

@@ -1,6 +1,7 @@
 // Handing the service a file, and watching its work on it.
 
-import { Outage, Refusal, forThePage, get, post, withQuery } from "../api.js";
+import { Outage, forThePage, get, post, remove, withQuery } from "../api.js";
+import { on, pause } from "../commands.js";
 import { counted, h } from "../dom.js";
 import { state, update } from "../state.js";
 
@@ -24,10 +25,10 @@ export async function upload(part, file) {
 export async function finished(part) {
   const { id } = part.upload;
   while (part.upload?.id === id && part.upload.state === "running") {
-    await new Promise((resolve) => setTimeout(resolve, POLL));
+    await pause(POLL);
     const upload = await get(`uploads/${id}`).catch((error) => {
       if (error instanceof Outage) return part.upload;
-      return { ...part.upload, state: "failed", problems: [error instanceof Refusal ? error.message : `${error}`] };
+      return { ...part.upload, state: "failed", problems: [error.message] };
     });
     if (part.upload?.id === id) update(part, { upload });
   }
@@ -38,7 +39,7 @@ export async function annotateFiles(part, files) {
     await upload(part, file);
     update(part, { upload: await post(`uploads/${part.upload.id}/annotate`) });
     await finished(part);
-    if (part.upload.state === "failed") return;
+    if (part.upload?.state !== "done") return;
   }
 }
 
@@ -60,7 +61,15 @@ export function fileButton(name, label, take, attributes = {}) {
   );
 }
 
-export function progress(upload) {
+async function stop(part) {
+  const { id, name } = part.upload;
+  await remove(`uploads/${id}`);
+  update(part, { upload: null });
+  update(state, { notice: `Stopped. The documents of ${name} that were done are stored.` });
+}
+
+export function progress(part) {
+  const { upload } = part;
   if (!upload || upload.state === "waiting") return null;
   const { name, doing, fraction, documents, problems = [], unlisted } = upload;
   const headline = {
@@ -71,7 +80,13 @@ export function progress(upload) {
   return h(
     "div.progress",
     { role: "status", class: upload.state },
-    h("p", headline),
+    h(
+      "p.row",
+      headline,
+      upload.state === "running" &&
+        doing === "Annotating" &&
+        h("button#stop.plain", { onclick: on(() => stop(part)) }, "Stop"),
+    ),
     upload.state === "running" && h("progress", { value: fraction || null }),
     h(
       "ul.bad",

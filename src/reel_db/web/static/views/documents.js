@@ -27,7 +27,7 @@ const mentions = () => open()?.mentions ?? [];
 const selected = () => (state.place.mention ? mentions().findIndex((m) => mentionKey(m) === state.place.mention) : 0);
 const current = () => mentions()[selected()];
 const isNarrow = () => getComputedStyle($("documents")).flexDirection === "column";
-const keyOf = (mention, id = open().id) => JSON.stringify([id, mentionKey(mention)]);
+const keyOf = (mention) => JSON.stringify([open().id, mentionKey(mention)]);
 
 // Moving
 
@@ -121,10 +121,8 @@ async function store(label, decisions) {
 
 function decide(concepts, verb) {
   const targets = [current(), ...(part.alike && concepts ? alike() : [])];
-  const [times, to] = [
-    targets.length > 1 ? ` ×${targets.length}` : "",
-    verb === "Linked" ? ` to ${names(concepts)}` : "",
-  ];
+  const times = targets.length > 1 ? ` ×${targets.length}` : "";
+  const to = verb === "Linked" ? ` to ${names(concepts)}` : "";
   const decisions = targets.map((mention) => decision(concepts ? "link" : "withdraw", mention, concepts ?? []));
   return store(`${verb} “${current().text}”${times}${to}`, decisions);
 }

@@ -153,7 +153,7 @@ function form() {
       box("exact", "Include subtypes", !state.place.exact),
       box("all", "Count papers that deny it, doubt it or give it to a relative", !!state.place.all),
     ),
-    progress(part.upload),
+    progress(part),
   );
 }
 

@@ -173,7 +173,7 @@ function uploading() {
       "Your decisions also hold for the next sheet.",
     ),
     fileButton("label.drop", label, (files) => act(() => take(files))),
-    part.upload?.doing === "Sending" && progress(part.upload),
+    part.upload?.doing === "Sending" && progress(part),
     part.sheets &&
       part.upload?.id &&
       h("p", "Or go back to ", h("a", linkTo({ view: "sheet", upload: part.upload.id }), part.upload.name), "."),
@@ -260,7 +260,7 @@ function picking() {
         ),
       h("a", linkTo({ view: "sheet" }), "Choose another file"),
     ),
-    progress(upload),
+    progress(part),
   );
 }
 
@@ -313,7 +313,7 @@ function reviewing() {
       h("button", { onclick: on(() => fetchWorkbook("csv")), disabled: busy }, "As CSV"),
       h("button#workbook.primary", { onclick: on(() => fetchWorkbook("xlsx")), disabled: busy }, "Download workbook"),
     ),
-    upload.state !== "done" && progress(upload),
+    upload.state !== "done" && progress(part),
     h(
       "div.row.wrap",
       h("div.tabs.grow", Object.entries(GROUPS).map(tab)),
