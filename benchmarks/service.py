@@ -23,7 +23,7 @@ import numpy as np
 
 from benchmarks import datasets, harness
 from reel_db.documents import to_json
-from reel_db.documents.table_files import write_rows
+from reel_db.documents.tables.rows import write_rows
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
@@ -109,7 +109,7 @@ def single_requests(seconds: float) -> Iterator[tuple[object, ...]]:
     documents = [to_json(document) for document in datasets.documents("cdr-disease", "dev")]
     with serving("--ontology", "medic") as url:
         with connect(url) as connection:
-            alone = [call(connection, "/link", document) for document in documents]
+            alone = [call(connection, "/link", d | {"id": f"alone-{d['id']}"}) for d in documents]
         yield row("`/link`, MEDIC, stored", alone)
         yield row(f"The same from {CLIENTS} clients for {seconds:.0f} s", crowd(url, documents, alone, seconds))
     names = sorted({m.text for document in datasets.documents("cdr-chemical", "dev") for m in document.mentions})

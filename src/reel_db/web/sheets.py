@@ -27,9 +27,10 @@ _GROUPS = ("doubtful", "sure", "curated")
 @router.get("/uploads/{id}/sheets")
 def sheets(service: Served, upload: Uploaded) -> list[dict[str, Any]]:
     """The file's sheets, each with its columns and examples of their values."""
-    with upload.reading() as path:
-        found = service.db.sheets(path)
-    return [sheet._asdict() | {"columns": [column._asdict() for column in sheet.columns]} for sheet in found]
+    if upload.preview is None:
+        with upload.reading() as path:
+            upload.preview = service.db.sheets(path)
+    return [sheet._asdict() | {"columns": [column._asdict() for column in sheet.columns]} for sheet in upload.preview]
 
 
 @router.post("/uploads/{id}/link", status_code=202)

@@ -23,6 +23,7 @@ from reel_db.web.service import Served
 
 if TYPE_CHECKING:
     from reel_db.sheets.linked import LinkedSheet
+    from reel_db.sheets.preview import SheetInfo
 
 log = logging.getLogger(__name__)
 router = APIRouter(prefix="/uploads", tags=["uploads"])
@@ -38,6 +39,7 @@ _NOT_IN_NAMES = re.compile(r'[\x00-\x1f/\\:*?"<>|]')
 class Upload:
     path: Path  # alone in its folder, under its own name, since readers take a format and an id from that
     status: schemas.UploadJson
+    preview: "list[SheetInfo] | None" = None
     sheet: "LinkedSheet | None" = None
     workbook: Path | None = None
     deleted: bool = False
