@@ -218,3 +218,9 @@ def test_a_text_to_annotate_keeps_the_rest_of_its_row(read, tmp_path):
     document.mentions = [Mention("ASA", links=[ASPIRIN])]
     write_documents([document], tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text().splitlines()[1].startswith("P1,ASA,7,B,CHEBI:15365")
+
+
+def test_start_and_end_may_be_dates_and_gold_a_drug(read):
+    documents = read("t.csv", "drug,start,end\naspirin,2025-03-01,ongoing\nlithium,1.3.2025,\n")
+    assert [document.mentions for document in documents] == [[Mention("aspirin")], [Mention("lithium")]]
+    assert texts(read("t.csv", "drug,class\naspirin,Drug\ngold,Chemical\nx,y\n")) == [["aspirin"], ["gold"], ["x"]]

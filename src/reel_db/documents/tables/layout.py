@@ -32,9 +32,12 @@ OPTIONAL = {
     "type": ("entity type", "mention type"),
     "gold": ("gold id", "gold ids"),
 }
+_OFFSETS = ("start", "end", "spans")
+MISSING = frozenset({"", "na", "n/a", "nan", "null", "none"})  # as R and pandas write an absent offset, type or id
 REPEAT = "\0"  # between a repeated heading and its count, in a column's key
 SAMPLE_ROWS = 200  # enough to tell what a column holds
 TITLE_ROWS = 8  # a block of titles has no more
+_NUMBERS = re.compile(r"-?\d+(?:\.0*)?|\d+ \d[\d; ]*")
 _WORD = re.compile(r"(?<![\w:-])[^\W\d_]{3,}(?![\w:]|-\d)")  # and no part of an id, such as "CHEBI:15365" or "LAB-7"
 
 
@@ -88,15 +91,21 @@ def find_layout(sheet: Sheet, choice: ColumnChoice, raw_text: bool = False) -> t
         raise InputError("A document has one text: give annotate one --column.")
     taken = {column.position for column in linked}
     optional = {name: at for name, at in delimited.positions(headings, OPTIONAL).items() if at not in taken}
+    optional = {name: at for name, at in optional.items() if name not in _OFFSETS or _holds_offsets(sample, at)}
     delimited.check_distinct(headings, [*taken, *optional.values()], "The table")
     for position in taken:
         sheet.check(header, position)
     place_links(headings, linked, earlier)
     ours = {at for column in earlier for at in (column.group or {}).values()}
     given = [at for at in range(len(headings)) if at not in ours]
-    return Layout(sheet, header, _keyed(headings, linked, optional), linked, optional, given, raw_text), chain(
-        sample, rows
-    )
+    layout = Layout(sheet, header, _keyed(headings, linked, optional), linked, optional, given, raw_text)
+    return layout, chain(sample, rows)
+
+
+def _holds_offsets(sample: list[Row], position: int) -> bool:
+    """In a list of drugs, "start" and "end" are dates. A few bad cells among offsets are still reported."""
+    cells = [cell for row in sample if (cell := row.cells[position].strip()) and cell.lower() not in MISSING]
+    return 2 * sum(bool(_NUMBERS.fullmatch(cell)) for cell in cells) >= len(cells)
 
 
 def _wanted(choice: ColumnChoice) -> dict[str, tuple[str, ...] | None]:
@@ -134,8 +143,8 @@ def recognised_header(headers: Sequence[Header]) -> Header | None:
         if not (plain or vague or kind or linked):
             continue
         others = len(delimited.positions(header.cells, OPTIONAL))
-        if not (plain or vague or linked or header.widest or others):
-            _refuse_rival(best, header)
+        if not (plain or linked or header.widest or (vague and not best) or (header.after_gap and (vague or others))):
+            _refuse_rival(best, header)  # it looks like a row of data, such as "gold, Chemical"
             continue
         score = (linked, header.solid, others, plain or (header.widest and delimited.filled(header.cells) > 1))
         if best is None or score > most or (score == most and _is_likelier(header, best)):

@@ -19,6 +19,7 @@ from reel_db.documents.reel_json import callers_fields
 from reel_db.documents.source import LineError, Original, Record, Source
 from reel_db.documents.tables.layout import (
     MENTION_HEADINGS,
+    MISSING,
     OPTIONAL,
     Layout,
     LinkedColumn,
@@ -30,8 +31,6 @@ from reel_db.errors import InputError
 from reel_db.identity import row_key
 
 log = logging.getLogger(__name__)
-
-_MISSING = frozenset({"", "na", "n/a", "nan", "null", "none"})  # as R and pandas write an absent offset, type or id
 
 
 @dataclass(slots=True)
@@ -157,7 +156,7 @@ def identify(mention: Mention, rest: list[str], column: str) -> None:
 def _describe(mention: Mention, values: dict[str, str]) -> None:
     if not values:
         return
-    given = {name: value for name, value in values.items() if value.lower() not in _MISSING}
+    given = {name: value for name, value in values.items() if value.lower() not in MISSING}
     mention.id, mention.type = values.get("mention_id") or None, given.get("type")
     mention.start, mention.end = (offset(given[name]) if name in given else None for name in ("start", "end"))
     if "spans" in given:
