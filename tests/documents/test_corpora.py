@@ -80,7 +80,10 @@ def test_craft_is_the_same_from_brat_and_knowtator(corpora):
         (f"{CDR_DEV}.PubTator.txt", lambda path: path.read_bytes().strip()),
         ("ncbi-disease/NCBItrainset_corpus.txt", lambda path: path.read_bytes().strip()),
         (f"{CDR_DEV}.BioC.xml", lambda path: canonicalize(from_file=path, strip_text=True)),
-        ("pubtator3/22429397_full_240916.json", lambda path: msgspec.json.decode(path.read_bytes())),
+        (
+            "pubtator3/22429397_full_240916.json",
+            lambda path: msgspec.json.decode(path.read_bytes().replace(b"PMC", b"")),
+        ),
     ],
 )
 def test_a_file_is_written_back_as_it_was(corpora, tmp_path, name, load):

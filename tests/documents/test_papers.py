@@ -169,10 +169,13 @@ def test_a_book_and_a_paper_with_no_abstract_in_pubmeds_abstract_text(papers):
         "1. Vertigo.\n\nRoe J(1).\n\nIn: Ears [Internet]. Town (FL): Press; 2024 Jan.\n2023 Aug 8."
         "\n\nIt spins.\n\nPMID: 1\n"
         "\n\n2. Ear. 1990;1:2.\n\nA letter.\n\n[No authors listed]\n\nPMCID: PMC6\nPMID: 2\n"
+        "\n\n3. Ear. 1991;1:2.\n\nRETRACTED ARTICLE\n\nCopyright and gout.\n\n"
+        "Committee on the care of ears.\n\nNo.\n\nPMID: 3\n"
     )
     assert [(p.id, p.journal, p.year, p.text) for p in papers("abstracts.txt", content)] == [
         ("1", "Ears", 2024, "Vertigo.\nIt spins."),
         ("2", "Ear", 1990, "A letter."),
+        ("3", "Ear", 1991, "Copyright and gout.\nNo."),
     ]
 
 

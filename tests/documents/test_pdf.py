@@ -54,6 +54,12 @@ def test_a_paper_is_its_title_and_prose(read, heading):
     assert [section.name for section in paper.sections] == ["Title", "Abstract", "Introduction"]
 
 
+def test_prose_above_a_summary_is_kept(read):
+    lines = ["A case of gout", "Jane Roe", "She was given colchicine for it.", "Summary", "It worked."]
+    [paper] = read("a.pdf", pdf([(BODY, line) for line in lines]), raw_text=True)
+    assert paper.text == "A case of gout.\nShe was given colchicine for it.\n\nAbstract\n\nIt worked."
+
+
 def test_a_tables_column_of_references_does_not_end_the_paper(read):
     prose = [(BODY, f"Line {letter} of the discussion goes on.") for letter in "abcdefghijklmnopqrstuvwxyz"]
     [paper] = read("a.pdf", pdf([(BODY, "Gout."), (BODY, "Reference"), *REFERENCES[:2], *prose]), raw_text=True)

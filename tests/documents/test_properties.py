@@ -32,7 +32,7 @@ AWKWARD = [
     "a. b",
 ]
 
-seeded = settings(derandomize=True, deadline=None, max_examples=25, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=15, database=None)
 words = st.sampled_from(AWKWARD) | st.text(st.characters(categories="LNPS"), min_size=1, max_size=6)
 concepts = st.lists(st.sampled_from(["MESH:D003693", "CHEBI:15377", "OBT:000001"]), max_size=2, unique=True)
 

@@ -101,7 +101,7 @@ def _write_files(documents: Iterable[Document], path: Path, formats: list[str]) 
     def noted(document: Document) -> Document:
         nonlocal mode
         came_in = getattr(document.original, "format", "") if document.origin else ""
-        mode = Path(document.origin).stat().st_mode | 0o700 if came_in in ("brat", "bionlp") else 0o777
+        mode = Path(document.origin).stat().st_mode | 0o700 if came_in in ("brat", "bionlp", "text") else 0o777
         if came_in == "brat" and not single:
             origins.add(Path(document.origin).parent)
         return document

@@ -30,7 +30,7 @@ def relation_leaks(documents: Sequence[Document], sets: Iterable[RelationSet]) -
     for document in documents:
         texts[document_id(document)].append(" ".join(document.text.split()))
     origins = {Path(document.origin) for document in documents if document.origin}
-    own = _pairs(relation for document in documents for relation in document.relations)
+    annotated = _pairs(relation for document in documents for relation in document.relations)
     for pairs in sets:
         source = Path(pairs.source)
         seen = {r.document for r in pairs.relations if any(_quotes(r, text) for text in texts.get(r.document, ()))}
@@ -38,8 +38,8 @@ def relation_leaks(documents: Sequence[Document], sets: Iterable[RelationSet]) -
             yield f"Relations in {source} came from {len(seen):,} of the evaluated documents, {_ADVICE}"
         elif source.is_absolute() and any(origin.is_relative_to(source.resolve()) for origin in origins):
             yield f"The relations in {source} came from the evaluated files, {_ADVICE}"
-        elif (shared := len(own & _pairs(pairs.relations))) > SHARED_PAIRS * len(own):
-            yield f"The relations in {source} hold {shared:,} of the corpus's own {len(own):,} pairs, {_ADVICE}"
+        elif (shared := len(annotated & _pairs(pairs.relations))) > SHARED_PAIRS * len(annotated):
+            yield f"The relations in {source} hold {shared:,} of the corpus's own {len(annotated):,} pairs, {_ADVICE}"
 
 
 def _quotes(relation: Relation, text: str) -> bool:

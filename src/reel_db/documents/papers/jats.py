@@ -87,6 +87,7 @@ def _year(dates: list[Element]) -> int | None:
 
 
 def _abstract(abstract: Element) -> Iterator[Part]:
+    yield "", abstract.text or ""
     for child in abstract:
         if name_of(child) == "sec":
             heading, text = _section(child)

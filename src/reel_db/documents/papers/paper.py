@@ -25,7 +25,7 @@ _INLINE_TAG = re.compile(
 _ENTITY = re.compile(r"&#?\w{2,10};")
 _UNSEEN = re.compile("[\0\u00ad\u200b\ufeff]")  # padding, soft hyphens and spaces of no width
 _COPYRIGHT = re.compile(
-    r"(?<=[.?!)]) ?\(?(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|[12][0-9]{3})|©|\([cC]\) [12][0-9]{3}"
+    r"(?<=[.?!)]) ?\(?(?:(?:Crown )?Copyright:? ?(?:©|\([cC]\)|[12][0-9]{3})|©|\([cC]\) [12][0-9]{3},? [A-Z]"
     r"|Psyc(?:INFO|Info) Database Record|This article is protected by copyright)"
 )
 _COPYRIGHT_LENGTH = 400  # characters at an abstract's end: a notice may name its licence in full

@@ -76,12 +76,11 @@ def paper(pages: list[list[Line]], metadata: dict[str, str]) -> Paper:
     pages = _without_margins(pages, usual_size)
     title, front = _title(pages[0], usual_size)
     abstract_at = next((at for at, line in enumerate(front) if _ABSTRACT.match(line.text)), 0)
-    if abstract_at and not title:  # a manuscript, in one size of type
-        title = [
-            front[0].text,
-            *takewhile(lambda text: text[0].islower(), (line.text for line in front[1:abstract_at])),
-        ]
-    lines = list(_without_credits(front[abstract_at:], usual_size))
+    above, front = front[:abstract_at], front[abstract_at:]
+    if above and not title:  # a manuscript, in one size of type
+        title = [above[0].text, *takewhile(lambda text: text[0].islower(), (line.text for line in above[1:]))]
+        above = above[len(title) :]
+    lines = list(_without_credits([*(line for line in above if _is_prose(line.text)), *front], usual_size))
     lines = _without_numbered_references([*lines, *(line.text for page in pages[1:] for line in page)])
     joiner = _Joiner([*title, *lines])
     body = [(heading, text) for heading, under in _sections(lines) if (text := joiner.paragraphs(under))]
@@ -139,11 +138,16 @@ def _without_credits(page: list[Line], usual_size: float) -> Iterator[str]:
     """The first page without affiliations, dates, licences, and the small print below the introduction."""
     in_body = False
     for text, size in page:
-        words = text.split()
         in_body = in_body or bool(re.fullmatch(f"{_NUMBERED}(?i:introduction)", text))
-        is_affiliation = _INSTITUTION.search(text) and sum(map(str.islower, words)) <= _MAX_LOWER_CASE * len(words)
+        is_affiliation = _INSTITUTION.search(text) and not _is_prose(text)
         if not (is_affiliation or _CREDIT.search(text) or (in_body and size < _SMALL_PRINT * usual_size)):
             yield text
+
+
+def _is_prose(text: str) -> bool:
+    """Names and addresses have few words in lower case, if the letters that mark an affiliation are not counted."""
+    words = text.split()
+    return sum(word.islower() and word.isalpha() and len(word) > 1 for word in words) > _MAX_LOWER_CASE * len(words) > 1
 
 
 def _is_heading(text: str) -> bool:

@@ -17,10 +17,11 @@ _IDS = re.compile(r"(DOI|PMCID|PMID): ")
 _NUMBER = re.compile(r"[0-9]+\. ")
 _NOTE = re.compile(
     r"Author information:|Collaborators:|Contributors:|\[Article in |\[No authors listed|©|(Crown )?Copyright\b"
-    r"|Published by |Publisher: |Conflict of interest statement|Plain Language Summary:|RETRACTED ARTICLE"
+    r"|Published by |Publisher: |Conflict of interest statement|Plain Language Summary:"
     r"|[A-Z][A-Za-z ]{4,30} (in|on|of|for|from)\n    "  # such as "Comment in", above the papers that it lists
 )
 _BOOK = re.compile(r"In: |[^.;:]{2,60}: [^;]{2,120}; [12][0-9]{3}\b.{0,200}$")  # or its place, publisher and year
+_GROUP_WORDS = 25  # in the name of a committee that is an author
 _MAX_LOWER_CASE = 0.3  # of the words in a list of authors, which has a few such as "van" and "for the"
 
 
@@ -50,18 +51,18 @@ def read(source: Source) -> Iterator[Record]:
 
 
 def _parse(paragraphs: list[str]) -> Document:
-    *paragraphs, ids = paragraphs or [""]
-    paragraphs = [
-        _NUMBER.sub("", text, 1) if not at and _NUMBER.match(text) else text for at, text in enumerate(paragraphs)
-    ]
-    first, *rest = [" ".join(text.split()) for text in paragraphs if text and not _NOTE.match(text)] or [""]
-    book = next((text for text in rest[:2] if _BOOK.match(text)), "")
-    if book:  # its title comes first
-        title, journal, year = first, re.split(r" \[Internet\]|\. ", book.partition("In: ")[2])[0], citations.year(book)
-        rest.remove(book)
-    else:
-        title, (journal, year) = rest.pop(0) if rest else "", citations.cited(first)
-    if rest and _is_authors(rest[0]):
+    *paragraphs, ids = (text for text in paragraphs if text != "RETRACTED ARTICLE")
+    first, second, *rest = [*paragraphs, "", ""]
+    first = " ".join(first[number.end() if (number := _NUMBER.match(first)) else 0 :].split())
+    has_authors = not any(text.startswith("[No authors") for text in (second, *rest))
+    rest = [" ".join(text.split()) for text in rest if text and not _NOTE.match(text)]
+    second = " ".join(second.split())
+    title, (journal, year) = second, citations.cited(first)
+    if book := next((text for text in (second, *rest[:1]) if not journal and _BOOK.match(text)), ""):
+        # A book's title comes first, then any authors, then its publisher.
+        title, year, rest = first, citations.year(book), rest[book != second :]
+        journal = re.split(r" \[Internet\]|\. ", book.partition("In: ")[2])[0]
+    elif rest and has_authors and _is_authors(rest[0]):
         rest.pop(0)
     return Paper(
         "pubmed-abstracts",
@@ -77,6 +78,4 @@ def _parse(paragraphs: list[str]) -> Document:
 
 def _is_authors(paragraph: str) -> bool:
     words = paragraph.split()
-    return sum(word.islower() for word in words) <= _MAX_LOWER_CASE * len(words) and not re.match(
-        r"[A-Z ]{5,}: ", paragraph
-    )
+    return len(words) <= _GROUP_WORDS or sum(map(str.islower, words)) <= _MAX_LOWER_CASE * len(words)
