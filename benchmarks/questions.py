@@ -42,7 +42,7 @@ def _seconds(work: Callable[[], object]) -> str:
 
 def _rows(db: reel_db.ReelDB) -> Iterator[list[str]]:
     for concept in CONCEPTS:
-        questions = (
+        questions: tuple[Callable[[], object], ...] = (
             partial(db.mentions, concept, limit=PAGE),
             partial(db.related, concept, limit=PAGE),
             partial(db.related, concept, "causes", since=2010, limit=PAGE),

@@ -4,11 +4,13 @@ import csv
 import json
 import random
 import re
+import shlex
+import shutil
 
 import openpyxl
 import pytest
 from relations.kit import annotate
-from support import cypher
+from support import ROOT, cypher
 
 import reel_db
 from reel_db import InputError, NotFoundError
@@ -91,6 +93,13 @@ def test_related_counts_each_paper_once_from_either_end(db, clean_neo4j):
     assert around.partners == db.related("D:liver", limit=2)
 
 
+def test_the_partner_with_most_papers_comes_first_though_others_have_more_edges(graph, monkeypatch):
+    busy = [(drug, None, f"{drug} causes pain, nausea and stroke.") for drug in ("Aspirin", "Morphine", "Caffeine")]
+    annotate(graph, [*busy, ("1", None, "Isoniazid causes pain."), ("2", None, "Isoniazid causes nausea.")])
+    monkeypatch.setattr(questions, "SHORTLIST", 1)
+    assert ids(graph.related("disease", limit=1)) == ["C:isoniazid"]
+
+
 def test_an_empty_answer_says_why(clean_neo4j, ontology_files):
     with reel_db.connect() as db:
         db.load(ontology_files[1])
@@ -147,3 +156,17 @@ def test_a_terminal_says_that_more_rows_follow(db, monkeypatch, capsys):
     printed = capsys.readouterr()
     assert re.search(r"C:isoniazid +isoniazid +CAUSES +2 ", printed.out)
     assert "give --limit for more" in printed.err
+
+
+def test_the_manuals_examples_run(clean_neo4j, cli, tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    manual = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("questions.md", "relations.md"))
+    lines = "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)).splitlines()
+    results = {line: cli(*shlex.split(line)[1:]) for line in lines if "CDR" not in line}
+    assert {result.exit_code for result in results.values()} == {0}
+    row = json.loads(results['reel-db related "liver disease" --relation causes'].stdout)
+    assert re.search(rf"{row['id']} +{row['name']} +CAUSES +{len(row['documents'])} ", manual)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    assert capsys.readouterr().out.startswith("paracetamol ['99000002', '99000004']")
+    assert all(cypher(clean_neo4j, block) for block in re.findall(r"```cypher\n(.*?)```", manual, re.DOTALL))

@@ -268,7 +268,7 @@ class QuestionMethods(Session):
 def _with_xrefs(answer: Answer[Row], xrefs: CrossReferences, keys: Callable[[Row], list[ConceptKey]]) -> Answer[Row]:
     if xrefs.prefixes:
         found = xrefs.of(key for row in answer for key in keys(row))
-        answer[:] = [row._replace(xrefs=tuple({x: 0 for key in keys(row) for x in found[key]})) for row in answer]  # type: ignore[call-arg]
+        answer[:] = [row._replace(xrefs=tuple({x: 0 for key in keys(row) for x in found[key]})) for row in answer]
         answer.prefixes = xrefs.prefixes
     return answer
 

@@ -14,6 +14,8 @@ from reel_db.relations.answers import LAST_YEAR, MAX_ROWS, EvidenceRow, MentionR
 
 # About what an abstract has. Looking into one document costs as much as following this many links from their concepts.
 MENTIONS_PER_DOCUMENT = 20
+# Partners that are read for each row of a page, and how many times more if that does not settle the page.
+SHORTLIST, SHORTLIST_GROWTH = 4, 30
 
 _BRANCH = """
 MATCH (head:Concept {reel_key: $key})
@@ -66,26 +68,31 @@ RETURN collect([id, d.title, d.year, [d.pmid, d.pmcid, d.doi], d.text, COLLECT {
 
 BY_YEAR = f"{_FROM_CONCEPTS} RETURN d.year AS year, count(*) ORDER BY year"
 
-_STATED = "edge.reel_document IS NOT NULL AND (NOT $dated OR $since <= edge.year <= $until)"
+_IN_YEARS = "(NOT $dated OR $since <= edge.year <= $until)"
 
+# Reading an edge's properties costs several times as much as following it, so only the $shortlist partners with most
+# edges have theirs read. Beside the rows it gives how many partners that was, and the fewest edges among them.
 RELATED = f"""{_BRANCH}
-MATCH (c)-[edge:%s]-(partner) WHERE {_STATED} AND ($ontologies = [] OR partner.ontology IN $ontologies)
-WITH partner, type(edge) AS relation, startNode(edge) = partner AS is_source,
-  count(DISTINCT edge.reel_document) AS papers, max(edge.score) AS score, collect(edge) AS edges
-ORDER BY papers DESC, score DESC, partner.reel_key, relation SKIP $offset LIMIT $limit
+MATCH (c)-[edge:%s]-(partner) WHERE {_IN_YEARS}
+WITH partner, type(edge) AS relation, startNode(edge) = partner AS is_source, collect(edge) AS edges
+WHERE $ontologies = [] OR partner.ontology IN $ontologies
+WITH * ORDER BY size(edges) DESC LIMIT $shortlist
 CALL (edges) {{
   UNWIND edges AS edge
-  WITH edge ORDER BY edge.score DESC, edge.reel_document
-  RETURN collect(DISTINCT edge.reel_document) AS documents, collect(edge)[0] AS best
+  WITH edge, edge.reel_document AS document, edge.score AS score WHERE document IS NOT NULL
+  WITH * ORDER BY score DESC, document
+  RETURN collect(DISTINCT document) AS documents, collect(edge)[0] AS best
 }}
-RETURN collect([
-  partner.id, partner.name, relation, documents, score, best.sentence, partner.ontology,
+WITH size(edges) AS edges, CASE WHEN best IS NOT NULL THEN [
+  partner.id, partner.name, relation, documents, best.score, best.sentence, partner.ontology,
   CASE WHEN is_source THEN 'source' ELSE 'target' END
-])"""
+] END AS row ORDER BY size(documents) DESC, best.score DESC, partner.reel_key, relation
+RETURN collect(row)[$offset..$offset + $limit], count(*), min(edges)"""
 
 SENTENCES = f"""{_BRANCH}
 MATCH (partner:Concept {{reel_key: $partner}})
-MATCH (c)-[edge:%s]-(partner) WHERE {_STATED} AND coalesce(edge.type, type(edge)) IN $types
+MATCH (c)-[edge:%s]-(partner)
+WHERE edge.reel_document IS NOT NULL AND {_IN_YEARS} AND coalesce(edge.type, type(edge)) IN $types
 WITH edge, c ORDER BY edge.score DESC, edge.reel_document, c.reel_key, type(edge) SKIP $offset LIMIT $limit
 MATCH (d:Document {{reel_key: edge.reel_document}})
 WITH edge, d, startNode(edge) AS source, endNode(edge) AS target
@@ -132,8 +139,19 @@ class Questions:
         return {row[0]: row[1] for row in self._run(BY_YEAR, keys=keys, **asked)}
 
     def related(self, question: Question) -> list[RelatedRow]:
-        [[rows]] = self._run(RELATED % _either(question.types), **_parameters(question))
-        return [RelatedRow(*row) for row in rows]
+        """Most papers first. No partner has more papers than edges, which tells when the shortlist was long enough."""
+        asked = _parameters(question)
+        shortlist = SHORTLIST * (asked["offset"] + asked["limit"])
+        while True:
+            [[found, read, fewest]] = self._run(RELATED % _either(question.types), shortlist=shortlist, **asked)
+            rows = [RelatedRow(*row) for row in found]
+            if (
+                read < shortlist
+                or not asked["limit"]
+                or (len(rows) == asked["limit"] and len(rows[-1].documents) > fewest)
+            ):
+                return rows
+            shortlist *= SHORTLIST_GROWTH
 
     def sentences(self, question: Question, partner: ConceptKey, rejected: bool) -> list[EvidenceRow]:
         statement = SENTENCES % (REJECTED if rejected else _either(question.types))

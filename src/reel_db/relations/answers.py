@@ -82,7 +82,7 @@ class Neighbourhood(NamedTuple):
     partners: list[RelatedRow]
 
 
-Row = TypeVar("Row", MentionRow, RelatedRow, EvidenceRow, Hit)
+Row = TypeVar("Row", bound=NamedTuple)
 
 
 class Answer(list[Row]):
@@ -189,7 +189,7 @@ class Question:
                 {"include": None if self.include is None else STATUSES},
             ),
         ):
-            if (changed := replace(wider, **lifted)) != wider:  # type: ignore[arg-type]
+            if (changed := replace(wider, **lifted)) != wider:
                 yield reason, (wider := changed)
 
 
@@ -228,7 +228,8 @@ class Mentioned(NamedTuple):
 
 def mention_rows(papers: Sequence[list[Any]]) -> list[MentionRow]:
     """Each paper is its id, title, year, [PMID, PMCID, DOI], text, and `Mentioned` rows in the text's order."""
-    rows, placed, windows = [], [], []
+    rows: list[MentionRow] = []
+    placed, windows = [], []
     for key, title, year, ids, text, listed in papers:
         mentions = [Mentioned(*mention) for mention in listed]
         names = {mention.id: mention.name for mention in mentions}

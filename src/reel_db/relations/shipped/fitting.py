@@ -59,7 +59,8 @@ def _labels(pairs: Pairs, documents: Sequence[Document], names: Sequence[str]) -
 
 
 def _documents(pairs: Pairs) -> Ints:
-    return pairs.text.document[pairs.spans.first[pairs.opening[pairs.chemical]]]
+    numbers: Ints = pairs.text.document[pairs.spans.first[pairs.opening[pairs.chemical]]]
+    return numbers
 
 
 def fit(examples: Sequence[Example], indexes: Mapping[str, Index], reader: Network) -> Weights:

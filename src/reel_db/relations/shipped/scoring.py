@@ -45,7 +45,7 @@ class Weights:
         return rows
 
     def arrays(self) -> Arrays:
-        plain = {"slots": self.slots.astype(np.int32), "table": self.table.astype(np.float16)}
+        plain: Arrays = {"slots": self.slots.astype(np.int32), "table": self.table.astype(np.float16)}
         return plain | {"thresholds": self.thresholds} | self.reader.pack("reader") | self.network.pack("network")
 
 

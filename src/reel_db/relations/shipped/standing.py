@@ -51,7 +51,8 @@ class Standing:
         count = np.bincount(pairs.entity).astype(float)
 
         def share(flags: Bools) -> Floats:
-            return np.bincount(pairs.entity, flags) / count
+            shares: Floats = np.bincount(pairs.entity, flags) / count
+            return shares
 
         side = 2 * self._passage + pairs.is_chemical[pairs.opening]
         in_title = share(pairs.line == 0) > 0
