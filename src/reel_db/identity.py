@@ -67,7 +67,7 @@ def document_id(document: Document) -> str:
 def is_paper(document: Document) -> bool:
     """Whether its id names a publication. A paragraph with an id of its own may carry a PMID too."""
     identifier = (document.id or "").removesuffix(FULL_TEXT).removesuffix(ABSTRACT)
-    return bool(identifier) and identifier in (document.pmid, document.pmcid, document.doi)
+    return identifier.lower() in [known.lower() for known in (document.pmid, document.pmcid, document.doi) if known]
 
 
 def paper_id(reference: str) -> str | None:

@@ -47,7 +47,9 @@ def test_every_field_comes_back(store):
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize("together", [False, True])
 def test_a_paper_is_stored_once_whichever_id_an_export_knows(store, known_by, order, together):
-    records = [paper(pmid="7", doi=DOI, pmcid="PMC9"), paper(ABSTRACT + " ", "/b.ris", **known_by)][::order]
+    other = paper(origin="/b.ris", **known_by)
+    other.text = other.text.replace("A trial", "1 trial")
+    records = [paper(pmid="7", doi=DOI, pmcid="PMC9"), other][::order]
     for batch in [records] if together else [records[:1], records[1:]]:
         assert write(store, *batch) == []
     [stored] = stored_documents(store)

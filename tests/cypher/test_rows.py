@@ -49,10 +49,11 @@ def test_a_decision_follows_its_row(store, edited, with_ids, place):
     [
         ("a f, b m", "b m", False),
         ("a f, b f", "b f, c f", True),
+        ("a f, b f", "b f, c f", False),
         ("a f, a f", "a f", False),
         ("a f, b f", "c f, d f", False),
     ],
-    ids=["deleted", "replaced by another id", "one of two equal rows deleted", "ambiguous"],
+    ids=["deleted", "replaced by another id", "replaced by another row", "one of two equal rows deleted", "ambiguous"],
 )
 def test_a_decision_never_moves_to_another_row(store, first, edited, with_ids):
     decide_first(store, table(first, with_ids))

@@ -121,7 +121,7 @@ def test_an_edit_keeps_decisions_or_is_refused(store):
     assert write(store, document(mention("cough", "D:4"), mention("pain", "D:2"), text="")) == []
     assert links(store) == [("cough", "D:4"), ("pain", "D:3")]
     [refusal] = write(store, document(mention("cough", "D:4"), text=""))
-    assert "at 'pain' would delete 1 of curators' decisions" in refusal.reason
+    assert "at 'pain' would delete a curator's decision" in refusal.reason
     assert (refusal.decisions, "--replace" in refusal.reason) == (0, True)
     [refusal] = write(store, document(mention("cough", "D:4"), text=""), replace=True)
     assert (refusal.decisions, links(store)) == (1, [("cough", "D:4"), ("pain", "D:3")])

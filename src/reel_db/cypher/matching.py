@@ -124,8 +124,11 @@ class RowMatcher:
         edited = old if keyless else [i for i in old if i in self._editable]
         self._match_by(edited, new, self._id)
         old_left, new_left = self._left(edited, new)
-        before = {i: row_cells(self._old[i].key) for i in old_left}
-        after = {j: row_cells(self._new[j].key) for j in new_left}
+        # What all these rows have, such as their document's id, says nothing about which is which.
+        keys = [*(self._old[i].key for i in edited), *(self._new[j].key for j in new)]
+        common = frozenset.intersection(*map(row_cells, keys))
+        before = {i: row_cells(self._old[i].key) - common for i in old_left}
+        after = {j: row_cells(self._new[j].key) - common for j in new_left}
         self._accept(_most_alike(before, after).items())
         unknown = not any(before.values()) or not any(after.values())
         if len(edited) == len(new) == 1 or (unknown and self._same_order and len(before) == len(after)):

@@ -14,12 +14,14 @@ UNWIND $rows AS row
 OPTIONAL MATCH (by_id:Document {reel_key: row[0]})
 OPTIONAL MATCH (by_doi:Document {reel_doi: row[1]}) WHERE by_doi.reel_key <> row[0]
 OPTIONAL MATCH (by_pmcid:Document {reel_pmcid: row[2]}) WHERE by_pmcid.reel_key <> row[0]
-WITH *, coalesce(by_id.id IN [by_id.doi, by_id.pmcid] AND (by_id.full_text IS NOT NULL) <> row[3], false) AS taken
+WITH *, coalesce(
+  toLower(by_id.id) IN [toLower(by_id.doi), toLower(by_id.pmcid)] AND (by_id.full_text IS NOT NULL) <> row[3], false
+) AS taken
 WHERE taken OR by_doi IS NOT NULL OR by_pmcid IS NOT NULL
 RETURN row[0], by_id IS NOT NULL AND NOT taken, taken,
   {reel_doi: by_doi {.id, .pmid}, reel_pmcid: by_pmcid {.id, .pmid}}"""
 
-RENAME = f"{RENAME_DOCUMENTS} WITH row" + "".join(
+RENAME = f"{RENAME_DOCUMENTS}, d.pmid = row[1] WITH row" + "".join(
     f"""
 CALL (row) {{
   MATCH ()-[edge:{edge_type} {{reel_document: row[0]}}]->() SET edge.reel_document = row[1], edge.document = row[1]

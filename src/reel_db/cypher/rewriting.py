@@ -54,6 +54,7 @@ class Incoming(NamedTuple):
     id: str
     content: str  # identity.content_digest
     document: Document
+    paper: bool  # identity.is_paper, before it took the id of a stored record
     aliases: Properties  # the indexed DOI and PMCID that it may take
 
 
@@ -92,25 +93,26 @@ def decisions_at_stake(new: Incoming, count: int, change: str, how: Writing) -> 
     """The refusal of a change that would delete decisions, unless the caller has confirmed it."""
     if not count or (how.replace and how.discard_decisions):
         return None
-    loss = f"{change} would delete {count:,} of curators' decisions"
+    loss = f"{change} would delete " + (f"{count:,} decisions of curators" if count > 1 else "a curator's decision")
     if how.replace:
         return Refusal(new.position, f"{loss}: confirm that with --yes (in Python, discard_decisions=True).", count)
-    return Refusal(new.position, f"{loss}, so the stored one was kept: use --replace to delete them.")
+    return Refusal(new.position, f"{loss}, so the stored one was kept: use --replace to go ahead.")
 
 
 def _letters(text: str) -> str:
     return re.sub(r"\W+", "", text).lower()
 
 
-def _is_revision(new: Document, old: Document) -> bool:
+def _is_revision(incoming: Incoming, old: Document) -> bool:
     """Whether both are records of one paper. One that came without the paper's fields must start with its title."""
+    new = incoming.document
     if not (new.text and old.text):  # rows about a paper are no record of it
         return False
-    if is_paper(new) and is_paper(old):
+    if incoming.paper and is_paper(old):
         return new.full_text == old.full_text
-    paper, other = (new, old) if is_paper(new) else (old, new)
+    paper, other = (new, old) if incoming.paper else (old, new)
     title = _letters(paper.title or "")
-    return is_paper(paper) and bool(title) and _letters(other.text).startswith(title)
+    return (incoming.paper or is_paper(old)) and bool(title) and _letters(other.text).startswith(title)
 
 
 class Rewrite:
@@ -123,7 +125,7 @@ class Rewrite:
         self._listed = distinct_mentions(new.document)
         self._same_content = new.content == stored.properties["reel_content"]
         self._text_changed = self._document.text != self._before.text
-        self.revision = not self._same_content and _is_revision(self._document, self._before)
+        self.revision = not self._same_content and _is_revision(new, self._before)
         self._places = self._moved_places()
         self._pairs = self._match()
 

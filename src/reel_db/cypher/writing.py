@@ -23,7 +23,7 @@ from reel_db.cypher.documents import (
 from reel_db.cypher.rewriting import Changes, Incoming, Refusal, Rewrite, Writing
 from reel_db.cypher.schema import MAX_KEY_LENGTH
 from reel_db.data import Document
-from reel_db.identity import content_digest, document_id
+from reel_db.identity import content_digest, document_id, is_paper
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def store_documents(connection: Connection, documents: list[Document], how: Writ
             rewrite.show_decisions()
             if rewrite.revision and rewrite.lost and not rewrite.lacks_abstract():
                 log.warning(
-                    "The revised record of %s no longer has %s, which a curator had decided. See docs/decisions.md.",
+                    "The revised record of %s no longer has %s, so a curator's decision on that no longer counts.",
                     rewrite.new.id,
                     ", ".join(repr(old.mention.text) for old in rewrite.lost),
                 )
@@ -91,7 +91,10 @@ def _incoming(documents: list[Document]) -> list[Incoming]:
         for mention in document.mentions:
             mention.curated = mention.corrected  # a caller's flag is no decision
         number_occurrences(document.mentions)
-    return [Incoming(n, document_id(d), content_digest(d), d, papers.aliases(d)) for n, d in enumerate(documents)]
+    return [
+        Incoming(n, document_id(d), content_digest(d), d, is_paper(d), papers.aliases(d))
+        for n, d in enumerate(documents)
+    ]
 
 
 def _distinct(documents: list[Document]) -> tuple[list[Incoming], dict[int, list[int]], list[Refusal]]:
