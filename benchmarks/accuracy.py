@@ -18,9 +18,10 @@ import numpy as np
 from benchmarks import datasets
 from benchmarks.datasets import training_splits
 from benchmarks.harness import print_table
-from benchmarks.linker_examples import index_in_memory, misspelt, open_index, thinned
+from benchmarks.linker_examples import index_in_memory, misspelt, open_index, pruned, read, thinned
+from benchmarks.linker_probes import COMMON_OPPOSITES, HELD_OUT_OPPOSITES, flips, without_pairs
 from benchmarks.weights import fit_ranker, fold_of
-from reel_db.data import Document, Mention
+from reel_db.data import Document, Mention, RelatedEdge
 from reel_db.evaluation import Gold, LinkScores, score_links
 from reel_db.index.concepts import Index, Indexes
 from reel_db.learning import corpus
@@ -28,11 +29,17 @@ from reel_db.learning.model import Model
 from reel_db.linker import selection
 from reel_db.linker.auto import Auto
 from reel_db.linker.auto.training import fitting as auto
-from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights, default_weights
+from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights, default_usage, default_vectors, default_weights
 from reel_db.linker.graph import LocalGraph
 from reel_db.linker.pipeline import Linker
 
 REPORTED = ("cdr-disease", "ncbi", "cdr-chemical", "craft", "bb2016")
+# Each set's splits that are reported. Nothing is fitted on any split of CRAFT's cells and sequences.
+DEVELOPMENT: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys((*REPORTED, "biored-disease", "biored-chemical", "nlm-chem", "gsc"), ("dev",)),
+    **dict.fromkeys(("craft-cl", "craft-so"), ("train", "dev")),
+}
+FLIPPED = ("cdr-disease", "craft", "gsc", "craft-cl")  # the sets whose vocabularies' labels are flipped
 # These have no public development split.
 CROSS_VALIDATED, FOLDS = ("bb2019-habitat", "bb2019-phenotype"), 3
 MISSPELT = 2_000  # names of each vocabulary
@@ -51,10 +58,11 @@ def link(
     model: Model | None = None,
     weights: Weights | None = None,
     min_score: float | None = 0,
+    related: Sequence[RelatedEdge] = (),
 ) -> list[Document]:
     indexes, setup = Indexes([index]), selection.Setup("auto", [index], [model] if model else [], [])
     linked = [replace(d, mentions=[replace(m, gold=None) for m in d.mentions], relations=[]) for d in documents]
-    linker = Linker(indexes, LocalGraph(indexes), lambda *_: Auto(index, setup.allowed(index), model, weights))
+    linker = Linker(indexes, LocalGraph(indexes, related), lambda *_: Auto(index, setup.allowed(index), model, weights))
     linker.link(linked, min_score)
     return linked
 
@@ -81,9 +89,39 @@ def train(name: str, documents: list[Document], start: Weights | None = None) ->
     return model
 
 
-def headline() -> Iterator[tuple[str, float, float]]:
-    for name in REPORTED:
-        yield name, on_dev(name), on_dev(name, train(name, datasets.documents(name, "train")))
+def headline() -> Iterator[tuple[object, ...]]:
+    for name, splits in DEVELOPMENT.items():
+        index, documents = index_of(name), datasets.documents(name, *splits)
+        linked = link(index, documents)
+        every, sure = score(index, documents, linked), score(index, documents, link(index, documents, min_score=None))
+        trained = "" if name in datasets.HELD_OUT else on_dev(name, train(name, datasets.documents(name, "train")))
+        yield name, figure(name, documents, linked), trained, round(sure.precision, 1), round(every.top1 - sure.top1, 1)
+
+
+def opposites() -> Iterator[tuple[str, ...]]:
+    """The flipped labels that link back: for common pairs, for pairs that no fitting saw, and for those unknown."""
+    blind = default_weights()._replace(usage=without_pairs(default_weights().usage, HELD_OUT_OPPOSITES))
+    for index in map(index_of, FLIPPED):
+        cells = []
+        for pairs, weights in ((COMMON_OPPOSITES, None), (HELD_OUT_OPPOSITES, None), (HELD_OUT_OPPOSITES, blind)):
+            documents = flips(index, pairs)
+            linked = zip(documents, link(index, documents, weights=weights, min_score=None), strict=True)
+            back = sum((each.id,) == d.mentions[0].gold for d, answer in linked for each in answer.mentions[0].links)
+            cells.append(f"{back} of {len(documents):,}")
+        yield index.info.name, *cells
+
+
+def breadth() -> Iterator[tuple[str, int, str]]:
+    """Of the right links into HPO at any score, how many have the `match` that they should."""
+    for label, (ontology, documents), match in (
+        ("Held-out synonyms", thinned(UNSEEN, UNSEEN_SHARE), "exact"),
+        ("Removed leaves, linked to a parent", pruned(read(UNSEEN), MISSPELT), "broader"),
+    ):
+        linked = zip(documents, link(index_in_memory(ontology), documents), strict=True)
+        right = [
+            each for d, answer in linked for each in answer.mentions[0].links if each.id in (d.mentions[0].gold or ())
+        ]
+        yield label, len(right), f"{100 * np.mean([each.match == match for each in right]):.1f}"
 
 
 def cross_validation() -> Iterator[tuple[str, float, float]]:
@@ -91,10 +129,10 @@ def cross_validation() -> Iterator[tuple[str, float, float]]:
     results: dict[str, tuple[list[Document], ...]] = {name: ([], [], []) for name in CROSS_VALIDATED}
     for fold in range(FOLDS):
         splits = {
-            name: auto.split(own, [fold_of(document, FOLDS) for document in own], fold)
-            for name, own in training_splits().items()
+            name: auto.split(whole, [fold_of(document, FOLDS) for document in whole], fold)
+            for name, whole in training_splits().items()
         }
-        weights = fit_ranker(default_weights().vectors, {name: rest for name, (_, rest) in splits.items()})
+        weights = fit_ranker(default_vectors(), default_usage(), {name: rest for name, (_, rest) in splits.items()})
         for name, (documents, untrained, trained) in results.items():
             held_out, rest = splits[name]
             documents += held_out
@@ -102,13 +140,6 @@ def cross_validation() -> Iterator[tuple[str, float, float]]:
             trained += link(index_of(name), held_out, train(name, rest, weights))
     for name, (documents, untrained, trained) in results.items():
         yield name, figure(name, documents, untrained), figure(name, documents, trained)
-
-
-def threshold() -> Iterator[tuple[str, float, float]]:
-    for name in ("cdr-disease", "cdr-chemical"):
-        index, documents = index_of(name), datasets.documents(name, "dev")
-        every, sure = (score(index, documents, link(index, documents, min_score=least)) for least in (0, None))
-        yield name, round(sure.precision, 1), round(every.top1 - sure.top1, 1)
 
 
 def unlinked() -> Iterator[tuple[str, str, str]]:
@@ -132,7 +163,7 @@ def unseen(gilda: str | None) -> Iterator[tuple[str, str]]:
     index, mentions = index_in_memory(ontology), [document.mentions[0] for document in documents]
     texts = [mention.text for mention in mentions]
     answers = {
-        "auto": [next((own.id for own in d.mentions[0].links), None) for d in link(index, documents)],
+        "auto": [next((each.id for each in d.mentions[0].links), None) for d in link(index, documents)],
         "character 3-gram TF-IDF": _by_tfidf(index, texts),
     } | ({"Gilda": _by_gilda(gilda, index, texts)} if gilda else {})
     for tool, ids in answers.items():
@@ -163,7 +194,7 @@ def ablation() -> Iterator[tuple[object, ...]]:
     """The ranker is fitted anew without each part."""
     yield "nothing", *map(on_dev, REPORTED)
     for label, part in ABLATIONS.items():
-        weights = fit_ranker(default_weights().vectors, training_splits(), ALL_PARTS & ~part)
+        weights = fit_ranker(default_vectors(), default_usage(), training_splits(), ALL_PARTS & ~part)
         yield label, *(on_dev(name, weights=weights) for name in REPORTED)
 
 
@@ -172,8 +203,9 @@ def main() -> None:
     parser.add_argument("--gilda", nargs="?", const=sys.executable, metavar="PYTHON", help="an interpreter that has it")
     parser.add_argument("--no-ablation", action="store_true", help="skip the tables that refit the default weights")
     options = parser.parse_args()
-    print_table(("Set, dev", "Out of the box", "Trained"), headline())
-    print_table(("Default threshold", "Precision", "Top-1 lost"), threshold())
+    print_table(("Set", "Out of the box", "Trained", "Precision at the default threshold", "Top-1 lost"), headline())
+    print_table(("Flips that link back", "Common pairs", "Other pairs", "The same, in no shipped table"), opposites())
+    print_table(("HPO", "Right links", "With the right match"), breadth())
     print_table(("Mentions", "Against", "Left unlinked"), unlinked())
     print_table(("Misspelt names", "Top-1", "At the default threshold", "Its precision"), typos())
     print_table(("HPO's held-out synonyms", "Top-1"), unseen(options.gilda))

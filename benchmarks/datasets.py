@@ -107,7 +107,7 @@ def reported() -> frozenset[str]:
 
 def source(document: Document) -> str:
     """The document's PubMed id, which is the longest number in its id."""
-    return max(re.findall(r"\d+", document.id or ""), key=len)
+    return str(max(re.findall(r"\d+", document.id or ""), key=len))
 
 
 def _spanned(document: Document, mention: Mention) -> str:

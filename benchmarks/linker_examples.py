@@ -88,6 +88,20 @@ def reworded(ontology: Ontology, stand_ins: Mapping[str, Sequence[str]], count: 
     return _varied(list(found.values()), count)
 
 
+def by_configuration(ontology: Ontology) -> list[Document]:
+    """ "(R)-X" for each "(-)-X" or "(+)-X" whose systematic names show one stereocentre, and that it is R; or S."""
+    documents = []
+    for concept in ontology.concepts:
+        names = "\n".join([concept.name, *(synonym.text for synonym in concept.synonyms)])
+        signed, centres = (
+            re.search(r"^\([+-]\)-([a-z]+)$", names, re.MULTILINE),
+            set(re.findall(r"\(\d*([RS])\)", names)),
+        )
+        if signed and len(centres) == 1:
+            documents.append(Document([Mention(f"({centres.pop()})-{signed[1]}", gold=(concept.id,))]))
+    return documents
+
+
 def _varied(kinds: Sequence[Sequence[Document]], count: int) -> list[Document]:
     """That many documents, with at most a hundredth of one kind."""
     documents = [document for alike in kinds for document in alike[: count // 100]]
@@ -109,12 +123,12 @@ def misspelt(documents: Sequence[Document]) -> list[Document]:
 
 
 def undefined(documents: Sequence[Document]) -> list[Document]:
-    """The documents that have short forms, without their text and the long forms: as in a table or a later section."""
+    """The documents that have short forms, cut down to their mentions less the long forms, as in a table."""
     kept = []
     for document in documents:
         short = {m.gold for m in document.mentions if abbreviations.is_acronym(m.text) and " " not in m.text}
         mentions = [m for m in document.mentions if m.gold not in short or abbreviations.is_acronym(m.text)]
-        kept += [replace(document, mentions=mentions, text="")] if short else []
+        kept += [replace(document, mentions=mentions, text="; ".join(m.text for m in mentions))] if short else []
     return kept
 
 

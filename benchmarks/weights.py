@@ -19,8 +19,9 @@ from benchmarks import linker_examples as made
 from benchmarks.linker_examples import index_in_memory, open_index, thinned, training_set
 from benchmarks.linker_probes import HELD_OUT_OPPOSITES, without_pairs
 from benchmarks.linker_wordnet import english_swaps
-from reel_db.data import Concept, Document, Mention, Ontology
-from reel_db.index.concepts import Index
+from reel_db.data import Concept, Document, Mention, Ontology, RelationSet
+from reel_db.index.concepts import Index, Indexes
+from reel_db.index.related import relate
 from reel_db.learning import corpus
 from reel_db.learning.features import joined
 from reel_db.learning.network import Network
@@ -38,6 +39,7 @@ from reel_db.linker.auto.training.projection import fit_projection
 from reel_db.linker.auto.training.usage import fit_usage
 from reel_db.linker.auto.vectors import WordVectors
 from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights
+from reel_db.linker.graph import LocalGraph
 
 # Ontologies that lend some of their synonyms as mentions, so that the ranker also meets names that no corpus shaped.
 THINNED = ("other/doid_2016-09.obo.gz", "other/cl_craft.obo.gz")
@@ -58,13 +60,14 @@ ABSENT, MISSPELT = 3_000, 1_000  # names of chemicals
 STEREO = r"(\([RSEZ+-]\)|[DL]|cis|trans)-[A-Za-z]+( acid)?"  # ChEBI lends such synonyms
 FLIPPED, REWORDED, PRUNED = 1_000, 800, 800  # labels of each ontology that lends them
 FOLDS = 5
-# Beside 1 for a training split as it is.
-WITH_MEMORY_WEIGHT, FOREIGN_WEIGHT, EXCERPT_WEIGHT, SYNONYM_WEIGHT, TYPO_WEIGHT = 0.4, 0.2, 0.1, 0.3, 0.1
-REWORDED_WEIGHT = 0.3
-ABSENT_WEIGHT, FLIPPED_WEIGHT, PRUNED_WEIGHT, UNDEFINED_WEIGHT, UNPROJECTED_WEIGHT = 0.05, 0.5, 0.15, 0.3, 0.3
+# The weight of each kind of example, beside 1 for a training split as it is.
+WITH_MEMORY_WEIGHT, FOREIGN_WEIGHT, EXCERPT_WEIGHT, TYPO_WEIGHT = 0.4, 0.2, 0.1, 0.1
+UNDEFINED_WEIGHT, UNPROJECTED_WEIGHT = 0.3, 0.3
+SYNONYM_WEIGHT, REWORDED_WEIGHT, STEREO_WEIGHT = 0.8, 0.5, 5.0
+ABSENT_WEIGHT, FLIPPED_WEIGHT, PRUNED_WEIGHT = 0.04, 0.25, 0.07
 # The hidden units of each network, its schedule, and how many are averaged.
-MATCHING = (16, Schedule(epochs=8, rate=0.01, decay=0.002), 4)
-CONTEXT = (12, Schedule(epochs=6, rate=0.01, decay=0.0005), 3)
+MATCHING = (16, Schedule(epochs=8, rate=0.008, decay=0.0012, batch=256, dropout=0.04), 4)
+CONTEXT = (12, Schedule(epochs=6, rate=0.01, decay=0.0005), 4)
 BREADTH = (8, Schedule(epochs=10, rate=0.01, decay=0.003), 1)
 
 
@@ -148,7 +151,8 @@ def from_names(vectors: WordVectors, usage: Usage) -> dict[str, list[TrainingSet
     index = index_in_memory(rest)
     found["pruned"].append(replace(training_set(index, documents, ABSENT_WEIGHT), lacking=True))
     rest, documents = thinned(datasets.SETS["craft"].vocabulary, 2 * THINNED_SHARE, STEREO)
-    found["synonyms"].append(training_set(index_in_memory(rest), documents, SYNONYM_WEIGHT))
+    stereo = training_set(index_in_memory(rest), documents)
+    found["synonyms"] += [stereo, replace(stereo, documents=made.by_configuration(rest), weight=STEREO_WEIGHT)]
     return found | {"misspelt": [training_set(index, made.misspelt(present), TYPO_WEIGHT)]}
 
 
@@ -176,18 +180,15 @@ def fit_ranker(
         unbiased = projection(lambda document, fold=fold: fold_of(document) != fold)  # type: ignore[misc]
         annotated += [replace(each, projection=unbiased) for name in sets for each in _from_corpus(name, sets, fold)]
 
-    lists = together([lists for each in named + annotated for lists in each.matching_lists(weights)])
-    weights = weights._replace(matching=new_network(*lists, *MATCHING))
-    features, broader, likely = zip(*(rows for each in named for rows in each.breadth_examples(weights)), strict=True)
+    features, lists = together([lists for each in named + annotated for lists in each.matching_lists(weights)])
+    weights = weights._replace(matching=new_network(features, lists, *MATCHING))
+    described, broader, likely = zip(*(rows for each in named for rows in each.breadth_examples(weights)), strict=True)
     targets = BinaryTargets(np.concatenate(broader)[:, None], np.concatenate(likely))
-    weights = weights._replace(breadth=new_network(joined(features), targets, *BREADTH))
-    annotated += [
-        replace(each, documents=made.undefined(each.documents), weight=UNDEFINED_WEIGHT)
-        for each in annotated
-        if each.weight == 1
-    ]
-    lists = together([each.context_lists(weights) for each in named + annotated if each.documents and not each.lacking])
-    return weights._replace(context=new_network(*lists, *CONTEXT))
+    weights = weights._replace(breadth=new_network(joined(described), targets, *BREADTH))
+    features, lists = together(
+        [each.context_lists(weights) for each in named + annotated if each.documents and not each.lacking]
+    )
+    return weights._replace(context=new_network(features, lists, *CONTEXT))
 
 
 def fold_of(document: Document, folds: int = FOLDS) -> int:
@@ -200,6 +201,9 @@ def _from_corpus(name: str, sets: dict[str, TrainingSet], fold: int) -> Iterator
     documents, rest = auto.split(whole.documents, list(map(fold_of, whole.documents)), fold)
     plain = replace(whole, documents=documents)
     yield from (plain, plain.decoys())
+    pairs = RelationSet("", (), tuple(relation for document in rest for relation in document.relations))
+    graph = LocalGraph(Indexes([whole.index]), relate([pairs], [whole.index]))
+    yield replace(plain, documents=made.undefined(documents), graph=graph, weight=UNDEFINED_WEIGHT)
     yield replace(plain, model=auto.memory_of(rest, whole.index), weight=WITH_MEMORY_WEIGHT)
     for other in FOREIGN.get(name, ()):
         yield replace(sets[other], documents=made.keeping(documents[::3], set()), weight=FOREIGN_WEIGHT, presumed=True)

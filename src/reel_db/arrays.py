@@ -12,6 +12,7 @@ Arrays = dict[str, NDArray[Any]]
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
+Keys = NDArray[np.uint64]  # hashes
 
 
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
@@ -22,9 +23,28 @@ def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
 
 def matches(haystack: NDArray[Any], needles: NDArray[Any], limit: int | None = None) -> tuple[Ints, Ints]:
     """Every occurrence of each needle in a sorted array, or the first `limit`, as (which needle, position)."""
-    starts = np.searchsorted(haystack, needles, "left")
-    counts = np.searchsorted(haystack, needles, "right") - starts
-    return spread(starts, counts if limit is None else np.minimum(counts, limit))
+    starts = np.searchsorted(haystack, needles)
+    if not len(haystack):
+        return starts[:0], starts[:0]
+    # Most needles are absent or occur once, and only the others need a second search.
+    hit = np.flatnonzero(haystack.take(starts, mode="clip") == needles)
+    starts = starts[hit]
+    repeated = np.flatnonzero(haystack.take(starts + 1, mode="clip") == needles[hit])
+    if not len(repeated):
+        return hit, starts
+    counts = np.ones(len(hit), int)
+    counts[repeated] = np.searchsorted(haystack, needles[hit[repeated]], "right") - starts[repeated]
+    owners, positions = spread(starts, counts if limit is None else np.minimum(counts, limit))
+    return hit[owners], positions
+
+
+def among(values: NDArray[Any], others: NDArray[Any]) -> Bools:
+    """As `np.isin`, which hashes or sorts both arrays and takes several times as long."""
+    ordered = np.sort(others)
+    if not len(ordered):
+        return np.zeros(len(values), bool)
+    found: Bools = ordered.take(np.searchsorted(ordered, values), mode="clip") == values
+    return found
 
 
 def run_starts(*columns: NDArray[Any]) -> Bools:

@@ -26,7 +26,8 @@ SPELLINGS = {
     "migraine without aura": "migraine without aura",
     "hypo-thyroidism": "hypothyroidism",
     "NO": "nitric oxide",
-    "No": "nobelium",
+    "Co": "cobalt",
+    "CO": "carbon monoxide",
     "Cu+": "copper(1+)",
     "Cu²⁺": "copper(2+)",
     "H₂SO₄": "sulfuric acid",
@@ -39,6 +40,10 @@ SPELLINGS = {
     "15687-27-1": "ibuprofen",
     "K": "potassium",
     "MgCl2": "magnesium chloride",
+    "K+": "potassium",
+    "Et3N": "triethylamine",
+    "CD2Cl2": "dichloromethane",
+    "chron's disease": "Crohn disease",
     "cyclophosphamid": "cyclophosphamide",
     "renal failure": "kidney failure",
     "gastric carcinoma": "stomach cancer",
@@ -130,6 +135,13 @@ def test_a_stated_cause_chooses_the_drug_induced_concept(link, text, label):
 @pytest.mark.parametrize(("other", "label"), [("infection", "common cold"), ("injury", "cold injury")])
 def test_the_hierarchy_decides_between_equal_names(link, other, label):
     assert link(["cold", other], min_score=0)[0] == [label]
+
+
+@pytest.mark.parametrize(("other", "label"), [("measles", "common cold"), ("burn", "cold injury")])
+def test_a_sibling_decides_between_equal_names(tmp_path, other, label):
+    path = vocabularies.write(tmp_path / "more.obo", [*vocabularies.DISEASES, "measles < infection", "burn < injury"])
+    with reel_db.connect(ontology_file=path) as db:
+        assert db.link(["cold", other], min_score=0).mentions[0].links[0].name == label
 
 
 @pytest.mark.parametrize("label", ["common cold", "cold injury"])

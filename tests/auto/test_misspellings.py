@@ -3,7 +3,7 @@ import pytest
 from auto import vocabularies
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 import reel_db
 from reel_db.linker.auto.misspellings import MIN_LETTERS, Speller
@@ -71,5 +71,6 @@ def test_the_speller_finds_every_word_at_one_edit_and_no_other(known, typed):
         (n, m)
         for n, word in enumerate(typed)
         for m, other in enumerate(known)
-        if min(len(word), len(other)) >= MIN_LETTERS and OSA.distance(word, other) == 1
+        if min(len(word), len(other)) >= MIN_LETTERS
+        and (OSA.distance(word, other) == 1 or (Indel.distance(word, other) == 2 and sorted(word) == sorted(other)))
     }

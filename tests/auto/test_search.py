@@ -28,5 +28,7 @@ def test_identical_vectors_still_fall_into_leaves():
 def test_rare_grams_find_a_misspelt_name_among_many_with_common_ones():
     names = [f"methyl{n}benzoate" for n in range(3 * search.POSTINGS)] + ["methylsirolimusbenzoate"]
     grams = search.GramSearch(search.GramSearch.pack(Phrases(names), np.arange(len(names))))
-    text, name = grams.search(Phrases(["qq", "methylsirolmusbenzoate"]), np.arange(2), 1, None)
+    text, name = grams.search(
+        Phrases(["qq", "methylsirolmusbenzoate"]), np.arange(2), (np.empty(0, int), np.empty(0, np.uint64)), 1, None
+    )
     assert dict(zip(text, name, strict=True))[1] == len(names) - 1

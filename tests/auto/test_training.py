@@ -125,7 +125,7 @@ def test_a_model_of_other_weights_keeps_what_it_learnt(earlier, link):
         "cardiac damage": ["heart disease"],
         "RF": ["kidney failure"],
         "leukaemias": ["leukemia"],
-        "lung and stomach cancers": ["lung cancer", "stomach cancer"],
+        "lung and stomach tumours": ["lung cancer", "stomach cancer"],
         "spectrometer": [],
     }
     assert link(list(learnt), "Renal failure (RF)", model=earlier, ontology="ailments") == list(learnt.values())

@@ -19,8 +19,8 @@ class Teacher:
         return np.pad(np.array(counts, np.float32), ((0, 0), (0, 384 - len(TOPICS))))
 
 
-def cosine(student, one, other):
-    left, right = Queries([one, other], student.vectors()).vectors / UNIT
+def cosine(table, one, other):
+    left, right = Queries([one, other], table.vectors()).vectors / UNIT
     return left @ right
 
 
@@ -29,9 +29,9 @@ def test_the_vectors_learn_from_the_encoder_and_then_from_synonyms(monkeypatch):
         monkeypatch.setattr(auto_vectors, name, value)
     concepts = [Concept("1", "kidney", (Synonym("renal"),)), Concept("2", "liver", (Synonym("hepatic"),))]
     ontology = Ontology("organs", concepts)
-    student = auto_vectors.VectorTable([ontology], [], Teacher())
-    assert cosine(student, "cheeses", "yoghurt") > 0.8
-    assert cosine(student, "cheese", "lake") < 0.2
-    before = cosine(student, "kidney", "renal") - cosine(student, "kidney", "hepatic")
-    student.refine([auto_vectors.ontology_pairs(ontology)])
-    assert cosine(student, "kidney", "renal") - cosine(student, "kidney", "hepatic") > before + 0.2
+    table = auto_vectors.VectorTable([ontology], [], Teacher())
+    assert cosine(table, "cheeses", "yoghurt") > 0.8
+    assert cosine(table, "cheese", "lake") < 0.2
+    before = cosine(table, "kidney", "renal") - cosine(table, "kidney", "hepatic")
+    table.refine([auto_vectors.ontology_pairs(ontology)])
+    assert cosine(table, "kidney", "renal") - cosine(table, "kidney", "hepatic") > before + 0.2

@@ -45,7 +45,8 @@ DISEASES = [
 ]
 CHEMICALS = [
     "nitric oxide = NO",
-    "nobelium = No",
+    "cobalt = Co",
+    "carbon monoxide = CO",
     "copper(1+) = Cu(+)",
     "copper(2+) = Cu(2+)",
     "D-serine",
@@ -61,6 +62,8 @@ CHEMICALS = [
     "acetylcholine",
     "cyclophosphamide",
     "tamoxifen",
+    "triethylamine",
+    "dichloromethane",
     "ibuprofen = 206.28 = 15687-27-1",
 ]
 

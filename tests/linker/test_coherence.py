@@ -19,7 +19,9 @@ class RandomGraph:
         self.edges = [(*random.integers(CONCEPTS, size=2), kinds[n % 2]) for n in range(40)]
 
     def out_edges(self, concepts):
-        rows = [(n, end, kind) for n, own in enumerate(concepts) for start, end, kind in self.edges if start == own]
+        rows = [
+            (n, end, kind) for n, concept in enumerate(concepts) for start, end, kind in self.edges if start == concept
+        ]
         return Edges(*np.array(rows, int).reshape(-1, 3).T)
 
 

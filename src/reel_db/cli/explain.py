@@ -88,7 +88,8 @@ def _lines(explanation: "Explanation", stored: Document | None, evidence: Sequen
 
 
 def _candidate_lines(candidate: "Candidate", evidence: Sequence[RelatedEdge]) -> Iterator[str]:
-    yield f"  {'*' if candidate.linked else ' '} {candidate.score:.3f}  {candidate.id}  {candidate.name}"
+    name = candidate.name + (" (broader)" if candidate.match == "broader" else "")
+    yield f"  {'*' if candidate.linked else ' '} {candidate.score:.3f}  {candidate.id}  {name}"
     matched = f'matched "{candidate.matched}" ({candidate.similarity:.2f}), ' if candidate.matched else ""
     yield f"           {matched}coherence {candidate.coherence:.3f}"
     for neighbour in candidate.neighbours[:SHOWN_NEIGHBOURS]:

@@ -5,8 +5,10 @@ on, and refuses any other set, so a renamed or forgotten feature cannot pass as 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reel_db.arrays import Bools, Floats, Ints
 
@@ -36,7 +38,8 @@ def matrix(features: Features, columns: Sequence[str], dtype: type[np.floating])
 def joined(parts: Sequence[Features]) -> Features:
     """The rows of all the parts, which must have the same features."""
     names = set().union(*parts)
-    return {name: np.concatenate([part[name] for part in parts]) for name in sorted(names)}
+    columns: dict[str, list[NDArray[Any]]] = {name: [part[name] for part in parts] for name in sorted(names)}
+    return {name: np.concatenate(values) for name, values in columns.items()}
 
 
 def _width(values: Floats | Bools | Ints) -> int:

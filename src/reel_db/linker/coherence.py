@@ -79,8 +79,8 @@ def python_coherence(nodes: Nodes, edges: Edges) -> Floats:
         total, walks = adjacency @ total, adjacency @ walks
         # On the bare arrays, since each of SciPy's operations costs one abstract a tenth of a millisecond.
         node = np.repeat(np.arange(size), np.diff(walks.indptr))
-        own = np.bincount(node, walks.data * (walks.indices == mention[node]), size)
-        coherence[linked] += (1 - DAMPING) * DAMPING**step * (total - own)
+        returning = np.bincount(node, walks.data * (walks.indices == mention[node]), size)
+        coherence[linked] += (1 - DAMPING) * DAMPING**step * (total - returning)
     return np.abs(coherence.round(DECIMALS))
 
 
@@ -106,8 +106,8 @@ def server_coherence(page_rank: PageRank, nodes: Nodes, edges: Edges) -> Floats:
     node_copy, node = copies(component)
     sources = (node_copy * size + node)[mention[node] != node_copy]
     reached, scores = page_rank(edge_copy[:, None] * size + pairs[edge], sources)
-    own = mention[reached % size] == reached // size
-    coherence[linked[reached[own] % size]] = scores[own]
+    home = mention[reached % size] == reached // size
+    coherence[linked[reached[home] % size]] = scores[home]
     return coherence.round(DECIMALS)
 
 

@@ -36,6 +36,7 @@ class Candidate:
     coherence: float
     part: int  # which part of a composite mention it is for
     neighbours: list[Neighbour]
+    match: str = "exact"  # as a link's
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def explain(linker: Linker, document: Document, min_score: float | None = None) 
                 similarity=round(similarity, 4),
                 coherence=float(solution.coherence[node]) if node >= 0 else 0.0,
                 part=part,
+                match="broader" if solution.broader[row] else "exact",
                 neighbours=[
                     Neighbour(mentions[keys[other][0]].text, *described[keys[other][1]], kinds)
                     for other, kinds in edges.get(node, ())

@@ -63,7 +63,7 @@ class LocalGraph:
     def out_edges(self, concepts: Ints) -> Edges:
         owners, positions = matches(self._starts, concepts)
         parts = [Edges.of(owners, self._ends[positions], EdgeKind.EXTRACTED)]
-        for index, rows, own in self._indexes.split(concepts):
-            owners, targets = index.neighbours.take(own)
+        for index, rows, numbers in self._indexes.split(concepts):
+            owners, targets = index.neighbours.take(numbers)
             parts.append(Edges.of(rows[owners], targets + self._indexes.offset(index), EdgeKind.ONTOLOGY))
         return Edges.join(parts)

@@ -6,14 +6,16 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
-from reel_db.arrays import Bools, Floats, Ints, group_max, spread
+from reel_db.arrays import Bools, Floats, Ints, among, group_max, spread
 from reel_db.learning.features import Features
-from reel_db.linker.auto.contrast import Roles, Wording
+from reel_db.linker.auto.contrast import QueryWords, Roles
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries, Texts
 from reel_db.linker.auto.vectors import cosines
 
 # A shorter name is proof only as typed; and never if it is one letter or two capitals, which can stand for anything.
 MIN_SURE = 3
+# Two words in different places are alternatives only if their vectors are this close.
+MIN_ALTERNATIVE = 0.4
 
 
 class _Side(NamedTuple):
@@ -21,6 +23,7 @@ class _Side(NamedTuple):
 
     pair: Ints
     word: Ints
+    position: Ints  # from 0
     weight: Floats
     head: Bools
     mark: Bools
@@ -31,10 +34,10 @@ class _Side(NamedTuple):
         pair, place = texts.places(rows)
         word = texts.words.values[place]
         traits = (texts.word_lengths[word], texts.heads[place], texts.word_marks[word], texts.word_polarities[word])
-        return _Side(pair, word, *traits)
+        return _Side(pair, word, place - texts.words.offsets[rows][pair], *traits)
 
 
-def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: Wording | None = None) -> Features:
+def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: QueryWords | None = None) -> Features:
     """A value of each feature for each (text, name) pair. Those of swaps need the `wording`."""
     features = _spelling(queries, text, lexicon, name) | _words(queries, text, lexicon, name, wording)
     same, shuffled = features["keys.same_words"] > 0, features["words.both"] == 1
@@ -65,15 +68,16 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
         "keys.sure": (typed & (size - (capitals > 0) > 1)) | (same & (size >= MIN_SURE) & ~acronym & plain),
         "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
         "keys.word_name": ~acronym,
+        "keys.ordinary": same & (name_capitals < name_size / 2),
         "spelling.ratio": 2 * common / (length + other),
         "spelling.text_share": common / length,
         "spelling.name_share": common / other,
         "spelling.edits": 1 / (1 + edits),
-        "spelling.mended": same | np.isin(text << 32 | name, mended_text << 32 | mended_name),
+        "spelling.mended": same | among(text << 32 | name, mended_text << 32 | mended_name),
     }
 
 
-def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: Wording | None) -> Features:
+def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: QueryWords | None) -> Features:
     """Each word is set against every word of the other side, and keeps its closest."""
     pairs, left, right = len(text), _Side.of(queries, text), _Side.of(lexicon, name)
     sizes = np.bincount(right.pair, minlength=pairs)
@@ -107,14 +111,15 @@ def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: 
         # A swap is between two words that the other side lacks.
         swapped = np.flatnonzero((found < 1)[row] & (name_found < 1)[column])
         pair, swap = left.pair[row[swapped]], cell[swapped]
-        modifiers = ~left.head[row[swapped]] & ~right.head[column[swapped]]
+        modifiers = lexicon.word_modifiers[name_words[swap]] | ~right.head[column[swapped]]
         unknown = cosine[swap] * (1 - harmless[swap]) * wording.name_roles.telling[name_words[swap]]
         # A near miss is a name that is the text but for one swap, of a word that is spelt as it was meant.
-        near = np.bincount(pair, minlength=pairs) == 1
-        near = near[pair] * (1 - harmless[swap]) * ~np.isin(words[swap], queries.misspellings.word)
+        alike = (left.position[row[swapped]] == right.position[column[swapped]]) | (contrast[swap] > 0)
+        near = (np.bincount(pair, minlength=pairs) == 1)[pair] & (alike | (cosine[swap] > MIN_ALTERNATIVE))
+        near = near * (1 - harmless[swap]) * ~among(words[swap], queries.misspellings.word)
         swaps = {
-            "contrast.near_miss": group_max(pair, near * (harmless[swap] == 0), pairs),
-            "contrast.near_modifier_miss": group_max(pair, near * modifiers * (harmless[swap] == 0), pairs),
+            "contrast.near_miss": group_max(pair, near, pairs),
+            "contrast.near_modifier_miss": group_max(pair, near * modifiers, pairs),
             "contrast.near_contrast": group_max(pair, near * contrast[swap], pairs),
             "contrast.both": ours["contrast.covered"] * theirs["contrast.covered"],
             "contrast.contrast": -group_max(pair, contrast[swap], pairs),

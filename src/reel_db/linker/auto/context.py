@@ -50,7 +50,7 @@ def context_features(rows: Mentioned, contested: Bools, matcher: Matcher) -> Fea
 
     wanted, size = np.flatnonzero(contested), len(place)
     anchors = np.flatnonzero(named >= SURE)
-    anchors = anchors[np.sort(best_rows(keys[anchors] >> 32, named[anchors].round(6), MAX_ANCHORS))]
+    anchors = anchors[np.sort(best_rows(keys[anchors] >> 32, named[anchors].astype(float).round(6), MAX_ANCHORS))]
     which, anchor = matches(keys[anchors] >> 32, rows.document[wanted])
     row, anchor = wanted[which], anchors[anchor]
     # A concept that only this mention makes likely is no evidence about it.

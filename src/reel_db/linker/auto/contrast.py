@@ -1,20 +1,32 @@
 """What a text's words say for and against a concept, given the swaps that keep a meaning and those that change it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, group_max, hashes, matches, run_starts, spread
+from reel_db.arrays import (
+    Arrays,
+    Bools,
+    Floats,
+    Ints,
+    Keys,
+    Lists,
+    best_rows,
+    group_max,
+    hashes,
+    matches,
+    run_starts,
+    spread,
+)
 from reel_db.index.concepts import Index
 from reel_db.learning.features import Features
-from reel_db.linker.auto.lexicon import Lexicon, Queries, Texts
-from reel_db.linker.auto.swaps import ANYTHING, NOTHING, Keys, Swaps, Usage, count_swaps, implied_opposites
+from reel_db.linker.auto.lexicon import MAX_MARKED_WORDS, Lexicon, Queries, Texts
+from reel_db.linker.auto.swaps import ANYTHING, NOTHING, Swaps, Usage, count_swaps, implied_opposites
 
 # Where a concept has a word. Its words are kept in this order, up to a number that bounds the work.
+# SYSTEMATIC is for the letters and signs of long synonyms, whose numbers are left out.
 LABEL, PARENT, SYNONYM, SYSTEMATIC = range(4)
 MAX_CONCEPT_WORDS = 40
-# A synonym longer than "(S)-naproxen" is SYSTEMATIC. Its letters and signs can support a concept, never rule it out.
-MAX_MARKED_WORDS = 3
 # The harmless partners that a word keeps.
 MAX_PARTNERS = 12
 # The words after these are what the name denies.
@@ -34,6 +46,11 @@ class Partners(NamedTuple):
     contrast: Floats  # how sure that it changes the concept
     opposite: Bools
 
+    @staticmethod
+    def join(*parts: "Partners") -> "Partners":
+        columns: list[Any] = [np.concatenate(column) for column in zip(*parts, strict=True)]
+        return Partners(*columns)
+
     def between(self, words: Ints, others: Ints) -> tuple[Floats, Floats]:
         """The likeness and the contrast of each pair, or 0."""
         pair, row = matches(self.word << 32 | self.other, words << 32 | others)
@@ -49,7 +66,7 @@ class Roles(NamedTuple):
     telling: Floats  # high for a word that makes another concept when it is swapped or left out
 
 
-class Wording(NamedTuple):
+class QueryWords(NamedTuple):
     """What the contrast knows of some texts' words."""
 
     partners: Partners
@@ -59,25 +76,23 @@ class Wording(NamedTuple):
 
 class Contrast:
     def __init__(self, index: Index, lexicon: Lexicon, usage: Usage) -> None:
-        arrays = index.part(f"contrast-3-{lexicon.version}-{usage.digest}", lambda _: _build(index, lexicon, usage))
+        arrays = index.part(f"contrast-4-{lexicon.version}-{usage.digest}", lambda _: _build(index, lexicon, usage))
         self._arrays, self._lexicon, self._usage = arrays, lexicon, usage
         self._concept_words = Lists(arrays, "concept_words")
 
-    def wording(self, queries: Queries, rows: Ints) -> Wording:
+    def wording(self, queries: Queries, rows: Ints) -> QueryWords:
         """Only the words of those texts get partners other than themselves."""
         keys, lexicon, arrays = queries.word_keys, self._lexicon, self._arrays
         words = np.flatnonzero(np.bincount(queries.words.values[queries.places(rows)[1]], minlength=len(keys)))
         owner, pair = matches(arrays["pairs.word"], keys[words])
         counted = Partners(words[owner], *(arrays[f"pairs.{field}"][pair] for field in Partners._fields[1:]))
-        owner, variant, likeness = self._usage.variants([queries.phrases.vocabulary[n] for n in words.tolist()])
-        hit, other = lexicon.find_words(variant)
-        opposite = likeness[hit] < 0
-        derived = Partners(words[owner[hit]], other, likeness[hit].clip(0), opposite.astype(np.float32), opposite)
+        spellings = [queries.phrases.vocabulary[n] for n in words.tolist()]
+        variants = (rules.variants(spellings, arrays) for rules in self._usage.affix_rules)
+        owner, other, likeness = map(np.concatenate, zip(*variants, strict=True))
+        derived = Partners(words[owner], other, likeness.clip(0), (likeness < 0).astype(np.float32), likeness < 0)
         word, itself = lexicon.find_words(keys)
         ones = np.ones(len(word), np.float32)
-        joint = Partners(
-            *map(np.concatenate, zip(Partners(word, itself, ones, 0 * ones, ones == 0), counted, derived, strict=True))
-        )
+        joint = Partners.join(Partners(word, itself, ones, 0 * ones, ones == 0), counted, derived)
         order = np.argsort(joint.word << 32 | joint.other, kind="stable")
         first = np.flatnonzero(run_starts(joint.word[order], joint.other[order]))
         best = [np.maximum.reduceat(column[order], first) for column in joint[2:]]
@@ -85,9 +100,9 @@ class Contrast:
         best[-1] &= joint.opposite[order[first]] | (joint.likeness[order[first]] < 0.5)
         partners = Partners(joint.word[order[first]], joint.other[order[first]], *best)
         roles = _roles(arrays, keys, lexicon.frequencies(keys), len(lexicon.searched))
-        return Wording(partners, roles, Roles(arrays["weight"], arrays["telling"]))
+        return QueryWords(partners, roles, Roles(arrays["weight"], arrays["telling"]))
 
-    def judge(self, queries: Queries, wording: Wording, text: Ints, concept: Ints) -> tuple[Features, Bools]:
+    def judge(self, queries: Queries, wording: QueryWords, text: Ints, concept: Ints) -> tuple[Features, Bools]:
         """Features of each (text, concept) pair from all the concept's names, and whether the text contradicts it."""
         size, partners = len(text), wording.partners
         owner, place = queries.places(np.arange(len(queries.texts)))
@@ -109,6 +124,8 @@ class Contrast:
         entry, likeness = entry[order[link]], likeness[order[link]]
         in_label, in_parent, in_synonym = role >> SYSTEMATIC + 1, role >> PARENT & 1, role >> SYNONYM & 1
 
+        in_systematic = role >> SYSTEMATIC & 1
+
         # A slot for each word of each candidate's text.
         bounds = np.searchsorted(entry_text, np.arange(len(queries.texts) + 1))
         sizes = np.diff(bounds)[text]
@@ -122,6 +139,7 @@ class Contrast:
         against_label = surplus[slot] & (in_label > said)[row]
         against_rest = (likeness < 0) & (named[slot] < 1) & (said[row] == 0)
         opposed = (likeness < 0) & against_label | against_rest & (in_synonym[row] > 0)
+        opposed |= against_rest & (in_systematic[row] > 0) & (inherited[slot] < 1)
 
         weight = wording.roles.weight[entry_word[slot_entry]]
         polar = np.bincount(partners.word, partners.opposite, len(queries.word_keys))[entry_word[slot_entry]] > 0
@@ -152,7 +170,7 @@ def _signed(texts: Texts, owner: Ints, place: Ints) -> Ints:
     """Each place's word << 1, plus 1 if its text denies it."""
     word = texts.words.values[place].astype(np.int64)
     denial = np.isin(texts.word_keys, _DENIALS)[word]
-    before = np.cumsum(denial) - denial
+    before: Ints = np.cumsum(denial) - denial
     denied = before > np.maximum.accumulate(before * (first := run_starts(owner)))
     denied[:-1] |= (texts.word_keys == _NEGATIVE)[word[1:]] & ~first[1:]
     signed: Ints = word << 1 | denied
@@ -178,6 +196,9 @@ def _build(index: Index, lexicon: Lexicon, usage: Usage) -> Arrays:
     counts[place, (words.other != NOTHING).astype(int)] = np.stack([words.same, words.differ], axis=1)
     arrays: Arrays = {"words.keys": keys, "words.counts": counts.reshape(-1, 4)}
     roles = _roles(arrays, lexicon.word_keys, lexicon.word_counts, len(lexicon.searched))
+    spellings = lexicon.spellings.all()
+    for rules in usage.affix_rules:
+        arrays |= rules.pack(spellings)
     return arrays | roles._asdict() | _pairs(swaps, lexicon) | _concept_words(index, lexicon)
 
 

@@ -14,6 +14,7 @@ from reel_db.arrays import (
     Floats,
     HashTable,
     Ints,
+    Keys,
     Lists,
     Strings,
     best_rows,
@@ -42,6 +43,8 @@ MAX_EQUAL = 3
 RESPELLINGS = 4
 # A longer name is a systematic one, with no meaning beyond its spelling. Leaving those out halves ChEBI's vectors.
 MAX_MEANING_WORDS = 8
+# "(S)-naproxen" has this many words at most. In a longer name, numbers and letters are locants.
+MAX_MARKED_WORDS = 3
 # Up to this length a name is a symbol or an acronym, whose case matters.
 MAX_SYMBOL = 4
 
@@ -98,7 +101,7 @@ class Misspellings(NamedTuple):
     """The words that look misspelt, in order, each with the words that it may stand for."""
 
     word: Ints
-    meant: NDArray[np.uint64]  # keys
+    meant: Keys  # keys
 
 
 class Queries(Texts):
@@ -127,12 +130,14 @@ class Lexicon(Texts):
         self.concept_vectors: Units = arrays["concept_vectors"]
         self.first_names: Ints = arrays["first_names"]  # of each concept, and of one past the last
         self.searched: Ints = arrays["searched"]  # a concept's names, once for each bag of words
+        self.word_modifiers: Bools = arrays["word_modifiers"]
         self.word_numbers: Bools = arrays["word_numbers"]
         self.spellings = Strings(arrays, "speller.words")
         self._speller = Speller(arrays)
         self.word_counts = arrays["word_counts"]
         self._joined_keys = HashTable(arrays, "joined_keys")
         self._bags = HashTable(arrays, "bags")
+        self._unmarked = HashTable(arrays, "unmarked")
         self._vocabulary = HashTable(arrays, "vocabulary")
 
     @staticmethod
@@ -140,7 +145,7 @@ class Lexicon(Texts):
         def build(_: Index) -> Arrays:
             return Lexicon.build(index.names.all(), index.name_concept, len(index), vectors)
 
-        version = f"5-{TEXT_VERSION}-{vectors.digest}"
+        version = f"10-{TEXT_VERSION}-{vectors.digest}"
         return Lexicon(index.part(f"auto-{version}", build), version)
 
     @staticmethod
@@ -154,18 +159,21 @@ class Lexicon(Texts):
         searched = np.sort(order[run_starts(concepts[order], phrases.bags[order])])
         searched = searched[phrases.sizes[searched] > 0]
         worded = np.flatnonzero(phrases.sizes)  # a name of punctuation alone matches nothing
+        marked = searched[((phrases.sizes <= MAX_MARKED_WORDS) & (_unmarked(phrases) != phrases.bags))[searched]]
         offsets = np.searchsorted(concepts[searched], np.arange(size + 1))
         return (
             arrays
             | {"concept_vectors": sums(directions, np.ones(len(names), np.float32), searched, offsets)[0]}
             | {"first_names": np.searchsorted(concepts, np.arange(size + 1)).astype(np.int32)}
             | {"word_counts": np.bincount(phrases.words, minlength=len(phrases.vocabulary)).astype(np.float32)}
+            | {"word_modifiers": _modifiers(names, phrases)}
             | {"searched": searched.astype(np.int32)}
             | {"word_numbers": np.fromiter(map(str.isdigit, phrases.vocabulary), bool)}
             | Strings.pack("caused", causes.caused_names(names))
             | Strings.pack("joined", phrases.joined)
             | HashTable.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
             | HashTable.pack_hashes("bags", phrases.bags[worded], worded)
+            | HashTable.pack_hashes("unmarked", _unmarked(phrases)[marked], marked)
             | HashTable.pack_hashes("vocabulary", phrases.word_keys)
             | Speller.pack(phrases.vocabulary)
             | GramSearch.pack(phrases, searched)
@@ -195,7 +203,14 @@ class Lexicon(Texts):
         best = best_rows(text, np.concatenate(merits)[hit].astype(np.float32), SUBPHRASES)
         return text[best], name[best]
 
-    def swapped(self, queries: Queries, word: Ints, other: NDArray[np.uint64]) -> tuple[Ints, Ints]:
+    def marked_otherwise(self, queries: Queries) -> tuple[Ints, Ints]:
+        """The short names that have a text's real words with other marks: "(-)-ibuprofen" for "(R)-ibuprofen"."""
+        bags = _unmarked(queries.phrases)
+        marked = np.flatnonzero((bags != queries.phrases.bags) & (bags != 0))
+        text, name = self._unmarked.find_hashes(bags[marked], SUBPHRASES)
+        return marked[text], name
+
+    def swapped(self, queries: Queries, word: Ints, other: Keys) -> tuple[Ints, Ints]:
         """The names that a text would be with the key `other` in place of one `word` (ascending), as (text, name)."""
         phrases = queries.phrases
         place, swap = matches(word, phrases.words)
@@ -206,7 +221,7 @@ class Lexicon(Texts):
     def misspellings(self, phrases: Phrases, vectors: WordVectors) -> Misspellings:
         """The words that the names lack and that are one edit from one of theirs, but not in a chemical affix.
 
-        A word that the vectors know is taken for a misspelling only if it has two letters the wrong way round.
+        A word that the vectors know is taken for a misspelling only if one of its letters is out of place.
         """
         strange = np.flatnonzero(self.frequencies(phrases.word_keys) == 0)
         word, meant = self._speller.mend(
@@ -230,14 +245,31 @@ class Lexicon(Texts):
             lengths[words] /= np.diff(offsets)
         return directions, lengths
 
-    def find_words(self, word_keys: NDArray[np.uint64]) -> tuple[Ints, Ints]:
+    def label_keys(self, concepts: Ints) -> NDArray[np.uint32]:
+        """Equal, in any ontology, for concepts whose labels have the same words."""
+        return np.asarray(self.keys[self.first_names[concepts].clip(max=len(self.keys) - 1), -1])
+
+    def find_words(self, word_keys: Keys) -> tuple[Ints, Ints]:
         """The words that the names use, as (which of `word_keys`, word)."""
         return self._vocabulary.find_hashes(word_keys)
 
-    def frequencies(self, word_keys: NDArray[np.uint64]) -> Floats:
+    def frequencies(self, word_keys: Keys) -> Floats:
         """How often the names use each of those words."""
         word, known = self.find_words(word_keys)
         return np.bincount(word, self.word_counts[known], len(word_keys)).astype(float)
+
+
+def _unmarked(phrases: Phrases) -> Keys:
+    """Each text's bag of words, less its numbers, letters and signs."""
+    running = np.cumsum(np.append(np.uint64(0), (phrases.word_keys * ~phrases.marks)[phrases.words]))
+    return np.diff(running[phrases.offsets])
+
+
+def _modifiers(names: Sequence[str], phrases: Phrases) -> Bools:
+    """True for the words that are seldom a name's head. An inverted name, "Leukemia, Acute", is no evidence."""
+    straight = np.array([", " not in name for name in names], bool)[phrases.owners]
+    modifiers: Bools = np.bincount(phrases.words, straight * (1 - 2.0 * phrases.heads), len(phrases.vocabulary)) >= 0
+    return modifiers
 
 
 def _surface_arrays(texts: Sequence[str], phrases: Phrases) -> Arrays:

@@ -7,14 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Bools, Floats, Ints, best_rows, blocks, group_max, matches, run_starts
+from reel_db.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    best_rows,
+    blocks,
+    distinct,
+    group_max,
+    matches,
+    run_starts,
+    spread,
+)
 from reel_db.index import hierarchy
 from reel_db.index.concepts import NAME_KINDS, Index
 from reel_db.learning.features import Features
 from reel_db.learning.network import list_softmax
 from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.comparison import compare
-from reel_db.linker.auto.contrast import Contrast, Wording
+from reel_db.linker.auto.contrast import Contrast, QueryWords
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.retrieval import Hits, Retriever, recall
@@ -23,6 +34,15 @@ from reel_db.linker.auto.weights import Part, Weights
 
 # Candidates that go on to be ranked in their document.
 KEPT = 5
+# A swap counts as harmless from this likeness up, which takes two concepts that show it and none that deny it.
+MIN_HARMLESS = 0.6
+# Words whose vectors are this close are forms of one word: "hypertensive" says no more than "hypertension".
+MIN_VARIANT = 0.75
+# A longer text in capitals is only typed that way.
+MAX_ACRONYM = 7
+# A name in capitals was merged in from a catalogue, as MEDIC's are from OMIM, which lists all that an entry touches on.
+# Against the same name in ordinary letters it loses odds of about three to one.
+CAPITALS = 1.2
 # Texts matched at once, and texts remembered (at about 400 bytes each).
 BLOCK, MEMO = 1024, 50_000
 # glibc returns freed memory to the system, to be faulted in again for the next array, until it has seen a block
@@ -30,7 +50,7 @@ BLOCK, MEMO = 1024, 50_000
 _WORKING_BYTES = 30 << 20
 
 # The columns of a text's matches, whose rows are best first. SURE is 1 for a name that differs in nothing that matters.
-CONCEPT, NAME, SIMILARITY, SURE, PROBABILITY, NONE, BROADER = range(7)
+CONCEPT, NAME, SIMILARITY, SURE, PROBABILITY, NONE, BROADER, SIBLING = range(8)
 
 _NUMBER = re.compile(r"[\W\d_]*")
 _REGISTRY_NUMBER = re.compile(r"\d+(?:[-.]\d+){2,}")  # CAS and EC numbers do name things
@@ -38,7 +58,12 @@ _REGISTRY_NUMBER = re.compile(r"\d+(?:[-.]\d+){2,}")  # CAS and EC numbers do na
 _RELATIVE = (
     *("projection.cosine", "meaning.cosine", "meaning.both", "meaning.concept", "words.both", "spelling.ratio"),
     *("prior.names", "keys.label", "keys.typed", "spelling.mended", "contrast.both"),
-    *("contrast.text_in_names", "contrast.text_in_family"),
+    *(
+        "projection.target",
+        "contrast.text_in_names",
+        "contrast.text_in_family",
+        "contrast.label_in_text",
+    ),
 )
 # Features that are also given for the seen texts alone.
 _OF_SEEN = ("meaning.cosine", "meaning.both", "meaning.name_covered", "meaning.heads", "spelling.ratio")
@@ -87,14 +112,18 @@ class Matcher:
     def _best(self, texts: Sequence[str]) -> list[Floats]:
         listing, weights = self.listing(texts), self.weights
         logits = weights.matching.logits(weights.visible(listing.features))[:, 0]
+        logits -= CAPITALS * _outshouted(listing, len(texts))
         probability, none = list_softmax(logits, listing.text, len(texts))
         rows = best_rows(listing.text, probability.round(9), KEPT)
         text, concept, name, features = listing.take(rows)
         same, narrow = features["keys.same_words"] > 0, self.index.name_kind[name] == NAME_KINDS.index("NARROW")
-        says_more = features["contrast.weakest_in_names"] < 1
+        unmatched = (features["meaning.text_weakest"] < MIN_VARIANT - 1) | (features["words.text_marks"] < 0)
+        says_more = unmatched & (features["contrast.weakest_in_names"] < MIN_HARMLESS)
         broader = np.where(same, narrow, says_more & (weights.breadth.logits(weights.visible(features))[:, 0] > 0))
+        renumbered = (features["words.label_marks"] > 0) & (features["contrast.marks_left"] > 0)
+        sibling = ~same & (renumbered | (features["contrast.near_label"] > 1 - MIN_HARMLESS))
         similarity = np.maximum(same, features["spelling.ratio"])
-        columns = [concept, name, similarity, features["keys.sure"], probability[rows], none[text], broader]
+        columns = [concept, name, similarity, features["keys.sure"], probability[rows], none[text], broader, sibling]
         table: Floats = np.stack(columns, axis=1).astype(float)
         return [table[start:end] for start, end in pairwise(np.searchsorted(text, np.arange(len(texts) + 1)).tolist())]
 
@@ -108,7 +137,8 @@ class Matcher:
             seen = recall(self.memory, queries)
             remembered = seen[0], self.memory.concepts[seen[1]]
         exact, unmatched = self.retriever.exact(queries)
-        wording = self._contrast.wording(queries, unmatched)
+        concepts = np.bincount(distinct(exact[0] << 32 | self.index.name_concept[exact[1]]) >> 32, minlength=len(texts))
+        wording = self._contrast.wording(queries, np.flatnonzero(concepts != 1))
         inexact = self.retriever.inexact(queries, unmatched, aims, wording.partners)
         listing = self._compared(queries, self.retriever.names(exact, inexact, remembered), wording)
         listing.features.update(dict.fromkeys(_FROM_MEMORY, np.zeros(len(listing.text), np.float32)))
@@ -119,7 +149,7 @@ class Matcher:
         for key in [
             key for key in listing.features if key.startswith("contrast.near")
         ]:  # a word that another of the concept's names has is no miss
-            listing.features[key] *= 1 - judged["contrast.weakest_in_names"]
+            listing.features[key] *= judged["contrast.weakest_in_names"] < 1
         listing = listing.take(_admissible(listing, queries, opposed & (Part.CONTRAST in self.weights.parts)))
         (text, concept, _, features), everyone = listing, np.arange(len(texts))
         of_texts = self._of_texts(queries) | {
@@ -136,7 +166,7 @@ class Matcher:
             features[f"{key}_gap"] = values - group_max(text, values, len(texts), -np.inf)[text]
         return listing
 
-    def _compared(self, queries: Queries, hits: Hits, wording: Wording) -> Listing:
+    def _compared(self, queries: Queries, hits: Hits, wording: QueryWords) -> Listing:
         """Each concept gets the best value of each feature among its names."""
         text, name = hits
         pairs, kind = compare(queries, text, self.lexicon, name, wording), self.index.name_kind[name]
@@ -144,10 +174,11 @@ class Matcher:
         pairs["keys.exact_synonym"] = (kind <= NAME_KINDS.index("EXACT")) * pairs["words.both"]
         pairs["contrast.near_label"] = (kind == 0) * pairs["contrast.near_modifier_miss"]
         pairs["contrast.near_label_contrast"] = (kind == 0) * pairs["contrast.near_contrast"]
+        pairs["words.label_marks"] = (kind == 0) & (pairs["words.marks_agree"] == 0)
         pairs["words.label_clashes"] = (kind == 0) & (pairs["words.compatible"] == 0)
         concept = self.index.name_concept[name]
         starts = run_starts(text, concept)
-        best = np.maximum.reduceat(np.array(list(pairs.values()), np.float32), np.flatnonzero(starts), axis=1)
+        best = _run_maxima(np.array(list(pairs.values()), np.float32), starts)
         merit = pairs["meaning.both"] + pairs["spelling.ratio"] + pairs["keys.typed"] - kind / 100
         closest = name[best_rows(np.cumsum(starts), merit.astype(np.float32), 1)]
         return Listing(text[starts], concept[starts], closest, dict(zip(pairs, best, strict=True)))
@@ -158,6 +189,7 @@ class Matcher:
         features: Features = {
             "prior.names": np.log(first[concept + 1] - label),  # much-discussed concepts gather synonyms
             "prior.label_words": np.log1p(words[label + 1] - words[label]),
+            "projection.target": np.log1p(self.weights.projection.times_aimed(self.lexicon.label_keys(concept))),
             "hierarchy.information": information,
             "hierarchy.leaf": information == 1,
             "hierarchy.parents": np.log1p(parents[concept + 1] - parents[concept]),
@@ -172,15 +204,33 @@ class Matcher:
             "text.words": np.log1p(phrases.sizes),
             "text.characters": np.log1p(size),
             "text.symbol": size <= MAX_SYMBOL,
-            "text.capitals": capitals / np.maximum(size, 1),
+            "text.capitals": capitals / np.maximum(size, 1) * ((size <= MAX_ACRONYM) | (capitals < size / 2)),
             "text.unknown_words": np.bincount(phrases.owners, counts == 0, len(size)) / np.maximum(phrases.sizes, 1),
             "text.head_frequency": np.log1p(np.bincount(phrases.owners, counts * phrases.heads, len(size))),
             "text.weight": np.log1p(queries.lengths),
         }
 
 
+def _run_maxima(values: Floats, starts: Bools) -> Floats:
+    """Along each row, as `np.maximum.reduceat`, which is slow for short runs. Most concepts have one name here."""
+    first = np.flatnonzero(starts)
+    best, sizes = values[:, first], np.diff(first, append=len(starts))
+    several = np.flatnonzero(sizes > 1)
+    members = spread(first[several], sizes[several])[1]
+    best[:, several] = np.maximum.reduceat(values.T[members], np.cumsum(sizes[several]) - sizes[several]).T
+    return best
+
+
 def _may_name(text: str) -> bool:
     return not _NUMBER.fullmatch(text) or bool(_REGISTRY_NUMBER.fullmatch(text))
+
+
+def _outshouted(listing: Listing, texts: int) -> Bools:
+    """The concepts that have the text as a name in capitals only, where another has it in ordinary letters."""
+    named, ordinary = (listing.features[key] > 0 for key in ("keys.same_words", "keys.ordinary"))
+    rivalled = (np.bincount(listing.text, ordinary, texts) > 0)[listing.text]
+    beaten: Bools = named & ~ordinary & rivalled & (listing.features["keys.typed"] == 0)
+    return beaten
 
 
 def _add_seen(listing: Listing, queries: Queries, memory: Memory, seen: Hits) -> None:

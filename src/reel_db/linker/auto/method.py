@@ -1,6 +1,8 @@
 """From surface forms to their readings, and from readings to candidates."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +13,8 @@ from reel_db.arrays import Arrays, Bools, Floats, Ints, matches
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.linker import composites
-from reel_db.linker.auto.matching import BROADER, CONCEPT, PROBABILITY, Matcher
+from reel_db.linker.auto import levels
+from reel_db.linker.auto.matching import CONCEPT, MEMO, PROBABILITY, SIBLING, Matcher
 from reel_db.linker.auto.memory import Memory, Seen
 from reel_db.linker.auto.ranking import Matches, Ranking
 from reel_db.linker.auto.readings import Kind, Reading, read_all
@@ -23,6 +26,8 @@ from reel_db.linker.method import Candidates, Surfaces
 MIN_SCORE = 0.6
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
+
+_parts_of = lru_cache(MEMO)(composites.parts)
 
 
 class _Split(NamedTuple):
@@ -58,8 +63,8 @@ class Auto:
 
     def propose(self, surfaces: Surfaces) -> Ranking:
         readings = read_all(surfaces, self._weights.parts, self.matcher.lexicon.caused)
-        if not self._memory:
-            self._drop_idle_short_forms(readings)
+        self._drop_idle(readings)
+        self._add_levels(readings)
         parts = self._composites([each[0][1] for each in readings])
         texts = [text for each in readings for _, text in each]
         found = self.matcher.match([*texts, *(part for each in parts.values() for part in each)])
@@ -76,20 +81,31 @@ class Auto:
                     tables.append(found[text])
                     about += surface, 0, kind, 0
         long_forms = {surface: each[0][1] for surface, each in enumerate(readings) if each[0][0] is Kind.DEFINED}
-        return Ranking(surfaces, long_forms, _evidence(tables, about), self.matcher)
+        return Ranking(surfaces, long_forms, _matches(tables, about), self.matcher)
 
-    def _drop_idle_short_forms(self, readings: list[list[Reading]]) -> None:
-        """A defined short form competes with its long form only if it is a name itself, which spares a search."""
-        if defined := [each for each in readings if each[0][0] is Kind.DEFINED]:
-            for each, is_name in zip(
-                defined, self.matcher.retriever.are_names([each[1][1] for each in defined]), strict=True
-            ):
-                if not is_name:
-                    del each[1]
+    def _drop_idle(self, readings: list[list[Reading]]) -> None:
+        """A defined short form competes with its long form only if it is a name itself, which spares a search.
+
+        An ion or isotope is read as its element only if the ontology has no name for it.
+        """
+        defined = [each for each in readings if each[0][0] is Kind.DEFINED and not self._memory]
+        ions = [each for each in readings if each[-1][0] is Kind.ELEMENT]
+        if texts := [each[1][1] for each in defined] + [each[n][1] for each in ions for n in (0, -2)]:
+            named = self.matcher.retriever.are_names(texts)
+            for each in compress(defined, ~named):
+                del each[1]
+            for each in compress(ions, named[len(defined) :: 2] | named[len(defined) + 1 :: 2]):
+                del each[-1]
+
+    def _add_levels(self, readings: list[list[Reading]]) -> None:
+        """The one-word name of a level is made up by rule, so it counts only where the ontology has it."""
+        if found := [(each, word) for each in readings if (word := levels.one_word(each[0][1]))]:
+            for each, word in compress(found, self.matcher.retriever.are_names([word for _, word in found])):
+                each.append((Kind.KNOWN, word))
 
     def _composites(self, texts: list[str]) -> dict[str, list[str]]:
         """The parts of each text that is no name as a whole. Each is the longest of its completions that is one."""
-        options = {text: parts for text in dict.fromkeys(texts) if (parts := composites.parts(text))}
+        options = {text: parts for text in dict.fromkeys(texts) if (parts := _parts_of(text))}
         if not options or Part.COMPOSITES not in self._weights.parts:
             return {}
         tried = [*options, *(way for parts in options.values() for ways in parts for way in ways)]
@@ -129,11 +145,11 @@ def _split(text: str, parts: list[str], found: dict[str, Floats]) -> _Split | No
     return _Split(list(likely.values()), whole) if whole < mean else None
 
 
-def _evidence(tables: list[Floats], about: list[float]) -> Matches:
-    concept, name, similarity, sure, probability, none, broader = np.concatenate(
-        [np.empty((0, BROADER + 1)), *tables]
+def _matches(tables: list[Floats], about: list[float]) -> Matches:
+    concept, name, similarity, sure, probability, none, broader, sibling = np.concatenate(
+        [np.empty((0, SIBLING + 1)), *tables]
     ).T
     spread = np.repeat(np.array(about, float).reshape(-1, 4), np.fromiter(map(len, tables), int), axis=0).T
     surface, part, kind = spread[:3].astype(int)
     rows = Candidates(surface, concept.astype(int), name.astype(int), similarity, part)
-    return Matches(rows, kind, sure > 0, probability, none, broader > 0, spread[3])
+    return Matches(rows, kind, sure > 0, probability, none, broader > 0, sibling > 0, spread[3])

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import OSA, Levenshtein
+from rapidfuzz.distance import OSA, Indel
 from rapidfuzz.process import cpdist
 
 from reel_db.arrays import Arrays, Bools, Ints, Strings, blocks, distinct, hashes, spread
@@ -32,7 +32,10 @@ class Speller:
         return Strings.pack("speller.words", words) | {"speller.entries": np.sort(np.concatenate(entries))}
 
     def mend(self, words: Sequence[str], real: Bools) -> tuple[Ints, Ints]:
-        """The known words at one edit, as (which of `words`, known word). A `real` word must keep its letters."""
+        """The known words at one edit, or with one letter moved, as (which of `words`, known word).
+
+        A `real` word is mended only by moving a letter.
+        """
         entries = _entries(words)
         keys = entries >> 32 << 32
         starts, ends = np.searchsorted(self._entries, keys), np.searchsorted(self._entries, keys | 0xFFFFFFFF)
@@ -40,8 +43,9 @@ class Speller:
         pairs = distinct(entries[entry] << 32 | self._entries[place] & 0xFFFFFFFF).astype(np.int64)
         word, known = pairs >> 32, pairs & 0xFFFFFFFF
         typed, meant = [words[n] for n in word.tolist()], self._words.take(known)
-        near = cpdist(typed, meant, scorer=OSA.distance) == 1
-        near &= ~real[word] | (cpdist(typed, meant, scorer=Levenshtein.distance) == 2)
+        moved = cpdist(typed, meant, scorer=Indel.distance) == 2
+        moved[moved] = [sorted(typed[n]) == sorted(meant[n]) for n in np.flatnonzero(moved).tolist()]
+        near = moved | (~real[word] & (cpdist(typed, meant, scorer=OSA.distance) == 1))
         return word[near], known[near]
 
 

@@ -51,12 +51,16 @@ class Projection(NamedTuple):
     keys: NDArray[np.uint64]  # of the cues that have a row, sorted
     rows: Units
     dense: Units
+    targets: NDArray[np.uint32]  # the labels' keys of the concepts that it was fitted towards, sorted, with repeats
 
     @staticmethod
     def identity() -> "Projection":
-        return Projection(
-            np.empty(0, np.uint64), np.empty((0, DIMENSIONS), np.int8), np.zeros((DIMENSIONS,) * 2, np.int8)
-        )
+        rows, dense = np.empty((0, DIMENSIONS), np.int8), np.zeros((DIMENSIONS,) * 2, np.int8)
+        return Projection(np.empty(0, np.uint64), rows, dense, np.empty(0, np.uint32))
+
+    def times_aimed(self, labels: NDArray[np.uint32]) -> Ints:
+        """How many texts led to each label. Where none did, the projection is only guessing."""
+        return np.searchsorted(self.targets, labels, "right") - np.searchsorted(self.targets, labels)
 
     def apply(self, queries: Queries) -> tuple[Floats, Floats]:
         """The projected vectors, and the share of each text's cues that are known."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from reel_db.arrays import run_starts
-from reel_db.linker.auto import causes, formulas, levels
+from reel_db.linker.auto import causes, formulas
 from reel_db.linker.auto.weights import Part
 from reel_db.linker.method import Surfaces
 from reel_db.text import abbreviations
@@ -75,9 +75,6 @@ class _Reader:
         found = [[(Kind.OWN, text)] for text in texts]
         if unusual := [(t, r) for t, r in zip(texts, found, strict=True) if len(t) <= MAX_LOWER or not t.islower()]:
             self._add_long_forms(unusual, texts, context)
-        for text, readings in zip(texts, found, strict=True):
-            if word := levels.one_word(text):
-                readings.append((Kind.KNOWN, word))
         for readings in found if self._caused else ():
             main = readings[0][1]
             if effect := causes.as_effect(main, self._caused):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reel_db.arrays import Bools, Ints, best_rows, distinct
+from reel_db.arrays import Bools, Ints, among, best_rows, distinct, matches
 from reel_db.index.concepts import Index
 from reel_db.linker.auto.contrast import Partners
 from reel_db.linker.auto.lexicon import Lexicon, Queries
@@ -13,8 +13,8 @@ from reel_db.linker.auto.vectors import Units, cosines
 from reel_db.linker.auto.weights import Part
 from reel_db.text.phrases import Phrases
 
-# Names fetched by n-grams, by meaning, and from a model's seen texts. Twice as many found no more right answers.
-BY_SPELLING, BY_MEANING, FROM_MEMORY = 5, 12, 5
+# Names fetched by n-grams, by meaning, and from a model's seen texts. Half as many again find hardly more.
+BY_SPELLING, BY_MEANING, FROM_MEMORY = 7, 8, 5
 # The parents of this many of the best are candidates too, as the ontology may lack the thing itself.
 WITH_PARENTS = 3
 # A text is also looked up with one word swapped, if the swap is at least this sure to be harmless.
@@ -48,12 +48,17 @@ class Retriever:
             return []
         lexicon = self._lexicon
         hits = [self._within_branch(lexicon.subphrases(queries, rows))]
-        if Part.CONTRAST in self._parts:
-            harmless = (partners.likeness >= MIN_LIKENESS) & (partners.likeness < 1)
-            reworded = lexicon.swapped(queries, partners.word[harmless], lexicon.word_keys[partners.other[harmless]])
-            hits.append(self._of_texts(rows, reworded))
+        text, name = self._of_texts(rows, lexicon.marked_otherwise(queries))
+        hits += [(text, name), self._labels(text, self._index.name_concept[name])]
+        harmless = (partners.likeness >= MIN_LIKENESS) & (partners.likeness < 1) & (Part.CONTRAST in self._parts)
+        word, stand_in = partners.word[harmless], lexicon.word_keys[partners.other[harmless]]
+        hits.append(self._of_texts(rows, lexicon.swapped(queries, word, stand_in)))
         if Part.SPELLING in self._parts:
-            row, name = lexicon.grams.search(queries.phrases, rows, BY_SPELLING, self._usable)
+            owner, place = queries.places(rows)
+            which, swap = matches(word, queries.words.values[place])
+            row, name = lexicon.grams.search(
+                queries.phrases, rows, (owner[which], stand_in[swap]), BY_SPELLING, self._usable
+            )
             hits.append((rows[row], name))
             hits.append(self._of_texts(rows, lexicon.swapped(queries, *queries.misspellings)))
         if Part.MEANING in self._parts:
@@ -68,7 +73,7 @@ class Retriever:
 
     def _of_texts(self, rows: Ints, hits: Hits) -> Hits:
         text, name = self._within_branch(hits)
-        return text[wanted := np.isin(text, rows)], name[wanted]
+        return text[wanted := among(text, rows)], name[wanted]
 
     def _labels(self, text: Ints, concept: Ints) -> Hits:
         """Those concepts' first names. An obsolete concept has none, and one of punctuation is no use."""

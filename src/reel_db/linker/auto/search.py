@@ -5,18 +5,22 @@ from itertools import pairwise
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints, Lists, best_rows, blocks, distinct, run_starts, spread
+from reel_db.arrays import Arrays, Bools, Floats, Ints, Keys, Lists, best_rows, blocks, distinct, run_starts, spread
 from reel_db.linker.auto.vectors import UNIT, Units, grams, sums
 from reel_db.text.phrases import Phrases
 
 GRAM_SIZE = 6
 # A query reads the lists of its rarest n-grams, up to this many entries. No longer list is kept.
 POSTINGS = 1000
+# Nor is one that more than this share of the names have, in an ontology large enough to tell.
+MAX_SHARE, MIN_POSTINGS = 0.02, 50
 # Names are clustered, BRANCHES ways at a time, until no leaf has more than LEAF.
 BRANCHES = 32
 LEAF = 128
 # A query reads the nearest hundredth of the leaves, but at least and at most this many.
 MIN_PROBES, MAX_PROBES = 8, 32
+_RARITIES = 8  # an n-gram weighs the log of its rarity, as a whole number below this
+_STRIPES = 64
 _ROUNDS = 4  # of k-means, on a sample of this many vectors for each centre:
 _SAMPLE = 64
 
@@ -42,7 +46,7 @@ class GramSearch:
         for keys in entries():
             counts += np.bincount(keys >> 32, minlength=len(counts))
             kept.append(keys[counts[keys >> 32] <= POSTINGS])
-        counts[counts > POSTINGS] = 0
+        counts[counts > min(POSTINGS, max(MAX_SHARE * len(names), MIN_POSTINGS))] = 0
         keys = np.concatenate([keys[counts[keys >> 32] > 0] for keys in kept])
         keys.sort()
         return {
@@ -51,23 +55,30 @@ class GramSearch:
             "grams.damping": np.fromiter(map(len, texts), np.float32, len(texts)).clip(1) ** -0.5,
         }
 
-    def search(self, phrases: Phrases, rows: Ints, count: int, usable: Bools | None) -> tuple[Ints, Ints]:
-        """The names that share most rare n-grams with those texts, for their length, as (which of `rows`, name)."""
+    def search(
+        self, phrases: Phrases, rows: Ints, also: tuple[Ints, Keys], count: int, usable: Bools | None
+    ) -> tuple[Ints, Ints]:
+        """The names that share most rare n-grams with those texts, for their length, as (which of `rows`, name).
+
+        `also` holds further words to look for, as (which of `rows`, key).
+        """
         text, bucket = _terms(phrases, rows, self._bits)
+        text, bucket = np.concatenate([text, also[0]]), np.concatenate([bucket, _bucket(also[1], self._bits)])
         sizes = self._postings.offsets[bucket + 1] - self._postings.offsets[bucket]
         keys = distinct(text.astype(np.int64) << 40 | sizes.astype(np.int64) << 24 | bucket)
         text, sizes, bucket = keys >> 40, keys >> 24 & 0xFFFF, keys & 0xFFFFFF
         spent = np.cumsum(sizes)
         affordable = spent - np.maximum.accumulate(np.where(run_starts(text), spent - sizes, 0)) <= POSTINGS
         owner, name = self._postings.take(bucket[affordable])
+        rarity = (np.log(len(self._damping) / sizes[affordable].clip(1)) - 1).clip(1, _RARITIES - 1).astype(int)
         shift = len(self._damping).bit_length()
-        # In as few bits as will do, since sorting these is most of the search's work.
-        width = np.promote_types(np.min_scalar_type(len(rows) << shift), np.uint32)
-        hits = (text[affordable] << shift).astype(width)[owner] | name.astype(width)
+        # Text, name and rarity in as few bits as will do, since sorting these is most of the search's work.
+        width = np.promote_types(np.min_scalar_type((len(rows) << shift) * _RARITIES), np.uint32)
+        hits = ((text[affordable] << shift) * _RARITIES + rarity).astype(width)[owner] + name.astype(width) * _RARITIES
         hits.sort()
-        first = np.flatnonzero(run_starts(hits))
-        shared = np.diff(first, append=len(hits)).astype(np.float32)
-        pairs = hits[first].astype(np.int64)
+        first = np.flatnonzero(run_starts(hits // _RARITIES))
+        shared = np.add.reduceat(hits % _RARITIES, first).astype(np.float32)
+        pairs = (hits[first] // _RARITIES).astype(np.int64)
         text, name = pairs >> shift, pairs & ((1 << shift) - 1)
         scores = shared * self._damping[name] * (True if usable is None else usable[name])
         best = _leaders(text, scores, len(rows), count)
@@ -80,8 +91,12 @@ def _terms(phrases: Phrases, rows: Ints, bits: int) -> tuple[Ints, Ints]:
     owner, place = spread(phrases.offsets[rows], phrases.sizes[rows])
     words = phrases.words[place]
     real = ~phrases.marks[words]
-    hashed = (phrases.word_keys[words[real]] >> np.uint64(64 - bits)).astype(np.int32)
+    hashed = _bucket(phrases.word_keys[words[real]], bits)
     return np.concatenate([owners, owner[real]]), np.concatenate([buckets, hashed])
+
+
+def _bucket(word_keys: Keys, bits: int) -> Ints:
+    return (word_keys >> np.uint64(64 - bits)).astype(np.int32)
 
 
 def _leaders(text: Ints, scores: Floats, texts: int, count: int) -> Ints:
@@ -122,7 +137,9 @@ class VectorSearch:
             nearness[:, ~np.logical_or.reduceat(usable[members], offsets[:-1])] = -(UNIT**2)
         probed = np.argpartition(nearness, -probes, axis=1)[:, -probes:].ravel()
         scores = self._scores(floats, probed, probes, usable).reshape(len(queries), probes * LEAF)
-        bar = np.maximum(np.partition(scores, -count, axis=1)[:, -count], 1)
+        # The best of each of many stripes give a bar that enough scores reach, for a fraction of a partition's work.
+        stripes = scores.reshape(len(queries), probes * LEAF // _STRIPES, _STRIPES).max(axis=1)
+        bar = np.maximum(np.partition(stripes, -count, axis=1)[:, -count], 1)
         query, best = np.divmod(np.flatnonzero(scores >= bar[:, None]), probes * LEAF)
         query, best = query[kept := best_rows(query, scores[query, best], count)], best[kept]
         return query, members[offsets[probed[query * probes + best // LEAF]] + best % LEAF]

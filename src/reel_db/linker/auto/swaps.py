@@ -6,19 +6,16 @@ Two names that are equal but for one word give a swap. It is harmless where both
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from xxhash import xxh3_64_hexdigest
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints, distinct, group_max, hashes, matches, run_starts, spread
+from reel_db.arrays import Arrays, Bools, Floats, Ints, Keys, among, distinct, group_max, matches, run_starts, spread
 from reel_db.index.concepts import NAME_KINDS, Index
+from reel_db.linker.auto.affixes import Affix, AffixRules
 from reel_db.linker.auto.lexicon import Lexicon
-
-Keys = NDArray[np.uint64]
 
 # In place of a pair's second word: the first word is left out, or gives way to any other.
 NOTHING, ANYTHING = np.uint64(0), np.uint64(1)
@@ -32,16 +29,8 @@ MIN_CONTRASTS, MIN_ODDS, MIN_SHARE = 3, 4, 0.1
 # A word takes on another's opposites if this many concepts, and this share of those that have it, use either for the
 # other. That holds only for opposites that many siblings bear out.
 MIN_SYNONYMS, MIN_SYNONYM_SHARE, WELL_ATTESTED = 6, 0.15, 10
-# An affix has at most this many letters, and leaves at least this many of its word.
-MAX_AFFIX, MIN_STEM = 6, 4
 _LOW = 0xFFFFFFFF
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a concept's number over all the bits of a key
-
-
-class Affix(NamedTuple):
-    affix: str
-    other: str
-    likeness: float  # how often the swap is harmless, or -1 where it gives an opposite
 
 
 class Swaps(NamedTuple):
@@ -71,28 +60,28 @@ def count_swaps(index: Index, lexicon: Lexicon) -> Swaps:
     name, place = lexicon.places(names)
     word, concept = lexicon.words.values[place].astype(np.int64), index.name_concept[names].astype(np.int64)
     bags = np.add.reduceat(lexicon.word_keys[word], np.flatnonzero(run_starts(name)))
-    frame, modifier = bags[name] - lexicon.word_keys[word], np.bincount(word, 1 - 2.0 * lexicon.heads[place], size) > 0
+    frame, modifier = bags[name] - lexicon.word_keys[word], lexicon.word_modifiers
     kept = (frame != 0) & ~lexicon.word_numbers[word]
     frame, word, owner = frame[kept], word[kept], concept[name[kept]]
 
     in_concept = frame + owner.astype(np.uint64) * _MIX
-    dropped = np.isin(in_concept, bags + concept.astype(np.uint64) * _MIX, kind="sort")
-    narrows = np.isin(frame, bags, kind="sort") & ~dropped
-    swapped, *harmless = _alternatives(in_concept, word, word, owner)
+    dropped = among(in_concept, bags + concept.astype(np.uint64) * _MIX)
+    narrows = among(frame, bags) & ~dropped
+    swapped, harmless, _ = _alternatives(in_concept, word, word, owner)
     child, parent = index.parents.take(owner)
     # Names that differ in a modifier are siblings' names, even where the hierarchy keeps them apart.
-    loose = np.flatnonzero(~lexicon.heads[place[kept]])
+    loose = np.flatnonzero(modifier[word])
     child, parent = np.concatenate([child, loose]), np.concatenate([parent, np.full(len(loose), len(index))])
-    telling, *contrasts = _alternatives(
+    telling, contrasts, weights = _alternatives(
         frame[child] + parent.astype(np.uint64) * _MIX, owner[child], word[child], owner[child]
     )
 
     def concepts(rows: Ints | Bools) -> Floats:
         return np.bincount(distinct(word[rows] << 32 | owner[rows]) >> 32, minlength=size).astype(np.float32)
 
-    pairs, place = np.unique(np.concatenate([harmless[0], contrasts[0]]), return_inverse=True)
-    same = np.bincount(place[: len(harmless[0])], minlength=len(pairs)).astype(np.float32)
-    differ = np.bincount(place[len(harmless[0]) :], contrasts[1], len(pairs)).astype(np.float32)
+    pairs, place = np.unique(np.concatenate([harmless, contrasts]), return_inverse=True)
+    same = np.bincount(place[: len(harmless)], minlength=len(pairs)).astype(np.float32)
+    differ = np.bincount(place[len(harmless) :], weights, len(pairs)).astype(np.float32)
     one, other, told = pairs >> 32, pairs & _LOW, concepts(child[telling])
     opposite = (differ >= MIN_CONTRASTS) & (differ >= MIN_ODDS * same) & modifier[one] & modifier[other]
     opposite &= differ >= MIN_SHARE * np.maximum(told[one], told[other])
@@ -112,7 +101,7 @@ def implied_opposites(index: Index, lexicon: Lexicon, swaps: Swaps) -> Swaps:
     name, place = lexicon.places(names)
     word = lexicon.words.values[place].astype(np.int64)
     name, word = name[real := ~lexicon.word_marks[word]], word[real]
-    concept, polar = index.name_concept[names[name]].astype(np.int64), np.isin(keys, opposites.word)[word]
+    concept, polar = index.name_concept[names[name]].astype(np.int64), among(keys, opposites.word)[word]
     entries = distinct(concept << 32 | word)
 
     # Each (concept, polar word, word) as one number; and those of them that stand together in one name.
@@ -120,7 +109,7 @@ def implied_opposites(index: Index, lexicon: Lexicon, swaps: Swaps) -> Swaps:
     row, other = matches(entries >> 32, polar_entries >> 32)
     which, beside = matches(name, name[polar])
     together = distinct(entry[which] << 32 | word[beside])
-    apart = ~np.isin(row << 32 | entries[other] & _LOW, together, kind="sort")
+    apart = ~among(row << 32 | entries[other] & _LOW, together)
     pairs, counts = np.unique((polar_entries[row] << 32 | entries[other] & _LOW)[apart], return_counts=True)
     joint = np.sort(polar_entries[together >> 32] << 32 | together & _LOW)
 
@@ -134,7 +123,7 @@ def implied_opposites(index: Index, lexicon: Lexicon, swaps: Swaps) -> Swaps:
     known, number = lexicon.find_words(opposed)
     kept = keys[implying] != opposed
     kept[known] &= times_together(number.astype(np.int64) << 32 | implying[known]) == 0
-    kept &= ~np.isin(keys[implying] + opposed, (swaps.word + swaps.other)[swaps.same > swaps.differ])
+    kept &= ~among(keys[implying] + opposed, (swaps.word + swaps.other)[swaps.same > swaps.differ])
     ends, nil = (keys[implying[kept]], opposed[kept]), np.zeros(2 * np.count_nonzero(kept), np.float32)
     return Swaps(np.concatenate(ends), np.concatenate(ends[::-1]), nil, nil, nil == 0)
 
@@ -168,10 +157,7 @@ def _alternatives(frame: Keys, side: Ints, word: Ints, concept: Ints) -> tuple[I
 
 
 class Usage:
-    """What ships: the swaps of several ontologies and of plain English, and the same for beginnings and endings.
-
-    A rule for an affix gives partners to words that no table has, such as "nondiabetic" and "hexahydrate".
-    """
+    """What ships: the swaps of several ontologies and of plain English, and the same for beginnings and endings."""
 
     def __init__(self, arrays: Arrays, swaps: Callable[[], Swaps]) -> None:
         self.arrays = arrays
@@ -193,20 +179,5 @@ class Usage:
         return msgspec.json.decode(self.arrays["affixes"].tobytes(), type=list[list[Affix]])
 
     @cached_property
-    def _rules(self) -> list[dict[str, list[Affix]]]:
-        return [
-            {key: list(rules) for key, rules in groupby(sorted(table), lambda r: r.affix)} for table in self.affixes
-        ]
-
-    def variants(self, words: Sequence[str]) -> tuple[Ints, Keys, Floats]:
-        """The words with another affix, as (which of `words`, the variant's key, the rule's `likeness`)."""
-        (prefixes, suffixes), found = self._rules, []
-        for n, word in enumerate(words):
-            for size in range(min(len(word) - MIN_STEM, MAX_AFFIX) + 1):
-                cut = len(word) - size
-                if rules := prefixes.get(word[:size]):
-                    found += [(n, other + word[size:], likeness) for _, other, likeness in rules]
-                if rules := suffixes.get(word[cut:]):
-                    found += [(n, word[:cut] + other, likeness) for _, other, likeness in rules]
-        owners, spellings, likenesses = zip(*found, strict=True) if found else ((), (), ())
-        return np.array(owners, int), hashes(spellings), np.array(likenesses, np.float32)
+    def affix_rules(self) -> list[AffixRules]:
+        return list(map(AffixRules, self.affixes, ("prefixes", "suffixes")))

@@ -97,9 +97,9 @@ class TrainingSet:
         return replace(self, documents=documents, weight=self.weight * DECOY_WEIGHT, presumed=True)
 
     def projection_examples(self, weights: Weights) -> list[Example]:
-        vectors = Lexicon.of(self.index, weights.vectors).concept_vectors
+        lexicon = Lexicon.of(self.index, weights.vectors)
         return [
-            Example(text, vectors[gold[0]], weight)
+            Example(text, lexicon.concept_vectors[gold[0]], int(lexicon.label_keys(np.array(gold))[0]), weight)
             for (text, gold), weight in self._texts(weights).items()
             if len(gold) == 1 and (len(text) > MAX_SYMBOL or text[1:].islower())
         ]

@@ -19,6 +19,7 @@ ITERATIONS = 30
 class Example(NamedTuple):
     text: str
     target: Units  # its concept's vector
+    label: int  # its concept's key
     weight: float
 
 
@@ -42,7 +43,8 @@ def fit_projection(examples: Sequence[Example], vectors: WordVectors, start: Pro
     rows = np.zeros((len(all_keys), DIMENSIONS), np.float32)
     rows[np.searchsorted(all_keys, start.keys)] = start.rows
     rows[np.searchsorted(all_keys, keys)] += sparse_part.T @ duals
-    return Projection(all_keys, _rounded(rows), _rounded(dense_part.T @ duals + start.dense.astype(float)))
+    targets = np.sort(np.concatenate([start.targets, np.array([example.label for example in examples], np.uint32)]))
+    return Projection(all_keys, _rounded(rows), _rounded(dense_part.T @ duals + start.dense.astype(float)), targets)
 
 
 def _solve(product: Callable[[Floats], Floats], targets: Floats) -> Floats:

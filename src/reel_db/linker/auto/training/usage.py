@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from reel_db.linker.auto.swaps import ANYTHING, MAX_AFFIX, MIN_ODDS, MIN_STEM, Affix, Swaps, Usage
+from reel_db.linker.auto.affixes import MAX_AFFIX, MIN_STEM, Affix
+from reel_db.linker.auto.swaps import ANYTHING, MIN_ODDS, Swaps, Usage
 
 # A pair that fewer concepts show is left to the ontology that has it.
 MIN_CONCEPTS = 2
-# A rule needs this many pairs of words. Each costs a look-up for every word that it fits, so endings need more.
+# A rule needs this many pairs of words. Endings need more, as chance makes many that look harmless.
 MIN_PREFIX_PAIRS, MIN_SUFFIX_PAIRS = 4, 25
 # An ending that is harmless less often than this says nothing.
 MIN_LIKENESS = 0.7
