@@ -18,8 +18,8 @@ from reel_db.index.concepts import Index
 from reel_db.relations import Extractor
 from reel_db.relations.run import with_gold_links
 from reel_db.relations.shipped import fitting
-from reel_db.relations.shipped.fitting import FOLDS, Example
-from reel_db.relations.shipped.pairs import Pairs
+from reel_db.relations.shipped.fitting import FOLDS, LabelledPaper
+from reel_db.relations.shipped.pairs import EntityPairs
 from reel_db.relations.shipped.scoring import WEIGHTS_FILE, find_evidence
 from reel_db.text.tokens import Text
 
@@ -79,7 +79,7 @@ def gold_ids(document: Document, found: Document) -> dict[str, tuple[str, ...]]:
     return ids
 
 
-def examples() -> list[Example]:
+def examples() -> list[LabelledPaper]:
     """Each paper twice: with its gold mentions, and with those that `annotate` finds, mistakes and all."""
     made = []
     for corpus in CORPORA:
@@ -90,7 +90,7 @@ def examples() -> list[Example]:
             new = {old: identifier for identifier, ids in gold_ids(document, found).items() for old in retired & {*ids}}
             taught = [Relation(new.get(a, a), new.get(b, b), kind) for a, b, kind, *_ in document.relations]
             for each in (document, replace(found, relations=taught)):
-                made.append(Example(each, UNMARKED[corpus], WEIGHTS[corpus], int(datasets.source(document))))
+                made.append(LabelledPaper(each, UNMARKED[corpus], WEIGHTS[corpus], int(datasets.source(document))))
     return made
 
 
@@ -146,7 +146,7 @@ def cross_validate() -> tuple[str, list[Rates]]:
     for fold in range(FOLDS):
         weights = fitting.fit([example for example in every if example.paper % FOLDS != fold], indexes(), reader)
         held = [d for documents in found.values() for d in documents if int(datasets.source(d)) % FOLDS == fold]
-        for number, evidence in find_evidence(Pairs(held, Text([d.text for d in held]), indexes()), weights):
+        for number, evidence in find_evidence(EntityPairs(held, Text([d.text for d in held]), indexes()), weights):
             held[number].evidence = [*(held[number].evidence or ()), evidence]
     return "Raw text, cross-validated on train", [scored(gold(c, "train"), found[c], kind) for c, kind in MEASURED]
 

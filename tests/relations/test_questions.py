@@ -46,9 +46,10 @@ def test_mentions_are_found_by_descendant_year_and_status(db):
     assert db.mentions("D:liver", xref="mesh")[0].xrefs == ("MESH:D006505",)
     assert db.papers_by_year("D:liver") == {2001: 1, 2010: 1, 2020: 1, None: 1}
 
-    db.link({"id": "sheet", "mentions": ["asthma", "no stroke"]})
-    assert [(row.id, row.sentence) for row in db.mentions("asthma")] == [("sheet", "asthma")]
-    assert (ids(db.mentions("stroke")), ids(db.mentions("stroke", include="all"))) == ([], ["sheet"])
+    db.link({"id": "sheet", "mentions": ["asthma (not epilepsy)", "no stroke"]})
+    assert [(row.id, row.sentence) for row in db.mentions("asthma")] == [("sheet", "asthma (not epilepsy)")]
+    for denied, status in (("stroke", "negated"), ("epilepsy", "not affirmed")):
+        assert (db.mentions(denied), [row.status for row in db.mentions(denied, include="all")]) == ([], [status])
 
 
 def test_pages_agree_whichever_way_they_are_found(graph, monkeypatch):
@@ -122,7 +123,7 @@ def test_an_empty_answer_says_why(clean_neo4j, ontology_files):
 def test_a_doubtful_question_is_refused_with_the_choices(graph):
     with pytest.raises(InputError, match=r"multiple sclerosis \(D:sclerosis in ills\) or mitral stenosis"):
         graph.mentions("MS")
-    for name in ("hepatitus", "fulminant hepatitis"):
+    for name in ("hepatitus", "fulminant hepatitis", "hepatit\udcffs hepatitis"):
         with pytest.raises(NotFoundError, match=r"did you mean hepatitis \(D:hepatitis"):
             graph.related(name)
     for wrong, cause in (({"relation": "cures"}, "choose causes"), ({"since": 2001, "until": 2000}, "No year")):

@@ -11,7 +11,7 @@ from reel_db.data import Evidence
 from reel_db.relations import Extractor
 from reel_db.relations.extractor import quoted
 from reel_db.relations.shipped import fitting, grammar
-from reel_db.relations.shipped.pairs import NEIGHBOURS, Pairs
+from reel_db.relations.shipped.pairs import NEIGHBOURS, EntityPairs
 from reel_db.relations.shipped.scoring import WEIGHTS_FILE, find_evidence, shipped_weights
 from reel_db.text.tokens import Text
 
@@ -105,7 +105,11 @@ def test_meetings_grow_with_the_mentions_and_not_with_their_square():
         Mention("x", start=2 * n, end=2 * n + 1, type=("Chemical", "Disease")[n % 2], links=[Link(str(n), "", "", 1)])
         for n in range(count)
     ]
-    assert count < len(Pairs([Document(mentions, text="x " * count)], Text(["x " * count]), {})) <= NEIGHBOURS * count
+    assert (
+        count
+        < len(EntityPairs([Document(mentions, text="x " * count)], Text(["x " * count]), {}))
+        <= NEIGHBOURS * count
+    )
 
 
 def test_a_far_meeting_is_quoted_without_its_middle():
@@ -121,9 +125,9 @@ def test_the_weights_are_small_and_can_be_fitted_again():
     documents = list(grammar.sentences(400, seed=1))
     for document in documents:
         document.relations = [relation for relation in document.relations if relation.type != "DENIED"]
-    examples = [fitting.Example(document, (), 1.0, n) for n, document in enumerate(documents[:300])]
+    examples = [fitting.LabelledPaper(document, (), 1.0, n) for n, document in enumerate(documents[:300])]
     weights, held = fitting.fit(examples, {}, shipped_weights().reader), documents[300:]
-    pairs = Pairs(held, Text([document.text for document in held]), {})
+    pairs = EntityPairs(held, Text([document.text for document in held]), {})
     claimed = {(e.source.id, e.target.id, e.type) for _, e in find_evidence(pairs, weights)}
     stated = {relation[:3] for document in held for relation in document.relations}
     assert len(claimed ^ stated) < len(stated) / 10

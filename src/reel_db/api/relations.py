@@ -142,7 +142,7 @@ class RelationMethods(LinkMethods):
 
 def _named(sets: list[RelationSet], name: str) -> RelationSet:
     """The set of that name or else of that file, which was loaded or extracted from."""
-    resolved = str(Path(name).resolve()) if name and "\0" not in name else name
+    resolved = str(Path(name).resolve()) if name and name.isprintable() else name
     files = [(pairs, pairs.source.removeprefix("extracted from ")) for pairs in sets]
     found = (
         [pairs for pairs in sets if pairs.source == name]

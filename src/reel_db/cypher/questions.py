@@ -26,7 +26,10 @@ CALL (head) {
   MATCH (head)<-[:IS_A*]-(c) RETURN DISTINCT c
 }"""
 
-_COUNTED = "link.reel_rank IS NOT NULL AND (m.status IS NULL OR (m.status IN $include AND m.removed IS NULL))"
+# A cell such as "cough (not asthma)" has no status, since it affirms the cough. What it is ABOUT is still not affirmed.
+_STATUS = "coalesce(m.status, CASE WHEN link:ABOUT THEN 'not affirmed' END)"
+_COUNTED = """link.reel_rank IS NOT NULL AND CASE WHEN m.status IS NULL AND link:LINKED_TO THEN true
+  ELSE $include <> [] AND coalesce(m.status IN $include, true) AND m.removed IS NULL END"""
 _FROM_CONCEPTS = f"""
 UNWIND $keys AS key
 MATCH (:Concept {{reel_key: key}})<-[link:LINKED_TO|ABOUT]-(m) WHERE {_COUNTED}
@@ -63,7 +66,7 @@ UNWIND $ids AS id
 MATCH (d:Document {{reel_key: id}})
 RETURN collect([id, d.title, d.year, [d.pmid, d.pmcid, d.doi], d.text, COLLECT {{
   MATCH (d)-[:HAS_MENTION]->(m)-[link:LINKED_TO|ABOUT]->(c) WHERE c.reel_key IN $keys AND {_COUNTED}
-  RETURN [m.name, m.start, m.end, m.status, c.id, c.name] ORDER BY m.start, m.reel_position, link.reel_rank
+  RETURN [m.name, m.start, m.end, {_STATUS}, c.id, c.name] ORDER BY m.start, m.reel_position, link.reel_rank
 }}])"""
 
 BY_YEAR = f"{_FROM_CONCEPTS} RETURN d.year AS year, count(*) ORDER BY year"

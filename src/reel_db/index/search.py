@@ -71,6 +71,7 @@ def search(indexes: Sequence[Index], query: str, limit: int = 10) -> list[Hit]:
     """The best concepts for a query, each once. Among equal matches, labels come first, and then shorter names."""
     if len(query) > MAX_QUERY or limit < 0:
         raise InputError(f"Search for at most {MAX_QUERY:,} characters, with a limit from 0 up.")
+    query = query.encode(errors="replace").decode()  # a shell passes a byte that it cannot decode as a lone surrogate
     tokens = tokenise([query])[:-1]
     ranked = [hit for index in indexes for hit in _by_id(index, query) + _Names(index).spelt(tokens, limit)]
     if not ranked or (len(ranked) < limit and min(ranked)[1].match not in ("id", "exact")):

@@ -215,7 +215,7 @@ def paper_url(pmid: str | None, pmcid: str | None, doi: str | None) -> str | Non
     return next(known, None)
 
 
-class Mentioned(NamedTuple):
+class _Mentioned(NamedTuple):
     """One link of a stored mention."""
 
     text: str
@@ -227,11 +227,11 @@ class Mentioned(NamedTuple):
 
 
 def mention_rows(papers: Sequence[list[Any]]) -> list[MentionRow]:
-    """Each paper is its id, title, year, [PMID, PMCID, DOI], text, and `Mentioned` rows in the text's order."""
+    """Each paper is its id, title, year, [PMID, PMCID, DOI], text, and `_Mentioned` rows in the text's order."""
     rows: list[MentionRow] = []
     placed, windows = [], []
     for key, title, year, ids, text, listed in papers:
-        mentions = [Mentioned(*mention) for mention in listed]
+        mentions = [_Mentioned(*mention) for mention in listed]
         names = {mention.id: mention.name for mention in mentions}
         shown = min(mentions, key=lambda mention: mention.status is not None)
         if text and shown.start is not None and shown.end is not None and shown.start < shown.end <= len(text):

@@ -8,7 +8,7 @@ from reel_db.learning.model import Model
 from reel_db.relations.classifier import Classifier
 from reel_db.relations.kinds import CHEMICAL, DISEASE, concept_kinds
 from reel_db.relations.passages import EVIDENCE_GAP, passages
-from reel_db.relations.shipped.pairs import Pairs
+from reel_db.relations.shipped.pairs import EntityPairs
 from reel_db.relations.shipped.scoring import find_evidence, shipped_weights
 from reel_db.text.tokens import Text
 
@@ -37,7 +37,7 @@ class Extractor:
         if self.classifier:
             return [list(self.classifier.find(passage)) for passage in passages(documents, text, self._indexes)]
         found: list[list[Evidence]] = [[] for _ in documents]
-        for number, evidence in find_evidence(Pairs(documents, text, self._indexes), shipped_weights()):
+        for number, evidence in find_evidence(EntityPairs(documents, text, self._indexes), shipped_weights()):
             found[number].append(evidence)
         return [_best(iter(each)) if len(each) > 1 else each for each in found]
 

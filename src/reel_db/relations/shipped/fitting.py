@@ -15,9 +15,9 @@ from reel_db.learning.optimiser import Schedule, new_network
 from reel_db.learning.targets import ClassTargets
 from reel_db.relations import linear
 from reel_db.relations.shipped import grammar
-from reel_db.relations.shipped.pairs import Pairs
+from reel_db.relations.shipped.pairs import EntityPairs
 from reel_db.relations.shipped.reading import READINGS, Outline
-from reel_db.relations.shipped.scoring import TREATS, Scorer, Weights
+from reel_db.relations.shipped.scoring import TREATS, ExtractorWeights, Scorer
 from reel_db.relations.shipped.words import SLOT_BITS
 from reel_db.text.tokens import Text
 
@@ -25,7 +25,7 @@ FOLDS = 5
 # All of these were chosen by cross-validation on the training splits, where F1 is flat around each.
 SENTENCES = 120_000
 READER_UNITS, READER = 64, Schedule(5, 0.004, 3e-4, 256, 0.03)
-UNITS, MEMBERS, SCHEDULE = 32, 3, Schedule(12, 0.003, 3e-3, 128, 0.25)
+UNITS, MEMBERS, SCHEDULE = 32, 4, Schedule(12, 0.003, 3e-3, 128, 0.25)
 PENALTIES = {"shared words": 4, "chemical's context": 30, "disease's context": 30, "chemical's name": 10}
 PENALTIES |= {"disease's name": 10, "all words": 20}
 ITERATIONS = 25
@@ -36,7 +36,7 @@ INTERCEPT = 5.0
 THRESHOLDS = (0.28, 0.38, 0.5)
 
 
-class Example(NamedTuple):
+class LabelledPaper(NamedTuple):
     document: Document  # with linked mentions, and `relations` of RELATION_TYPES between their ids
     unmarked: tuple[str, ...]  # the types that its corpus does not mark, which a pair that it leaves out may have
     weight: float
@@ -45,12 +45,12 @@ class Example(NamedTuple):
 
 def fit_reader() -> Network:
     documents = list(grammar.sentences(SENTENCES))
-    pairs = Pairs(documents, Text([document.text for document in documents]), {})
+    pairs = EntityPairs(documents, Text([document.text for document in documents]), {})
     labels = _labels(pairs, documents, READINGS)[pairs.pair[pairs.in_sentence]]
     return new_network(Outline(pairs).features(), ClassTargets(labels, np.ones(len(labels))), READER_UNITS, READER)
 
 
-def _labels(pairs: Pairs, documents: Sequence[Document], names: Sequence[str]) -> Bools:
+def _labels(pairs: EntityPairs, documents: Sequence[Document], names: Sequence[str]) -> Bools:
     """A row for each pair, True at its type's place among the names, or at the first where it has none."""
     stated = {(n, r.source, r.target): names.index(r.type) for n, d in enumerate(documents) for r in d.relations}
     ids = [pairs.links[occurrence].id for occurrence in pairs.opening.tolist()]
@@ -58,14 +58,14 @@ def _labels(pairs: Pairs, documents: Sequence[Document], names: Sequence[str]) -
     return np.eye(len(names), dtype=bool)[[stated.get((n, ids[a], ids[b]), 0) for n, a, b in keys]]
 
 
-def _documents(pairs: Pairs) -> Ints:
+def _documents(pairs: EntityPairs) -> Ints:
     numbers: Ints = pairs.text.document[pairs.spans.first[pairs.opening[pairs.chemical]]]
     return numbers
 
 
-def fit(examples: Sequence[Example], indexes: Mapping[str, Index], reader: Network) -> Weights:
+def fit(examples: Sequence[LabelledPaper], indexes: Mapping[str, Index], reader: Network) -> ExtractorWeights:
     documents = [example.document for example in examples]
-    scorer = Scorer(Pairs(documents, Text([document.text for document in documents]), indexes), reader)
+    scorer = Scorer(EntityPairs(documents, Text([document.text for document in documents]), indexes), reader)
     columns = zip(*(([t in e.unmarked for t in RELATION_TYPES], e.weight, e.paper) for e in examples), strict=True)
     unmarked, weight, paper = (np.array(column)[_documents(scorer.pairs)] for column in columns)
     allowed = _labels(scorer.pairs, documents, ("", *RELATION_TYPES))
@@ -73,7 +73,7 @@ def fit(examples: Sequence[Example], indexes: Mapping[str, Index], reader: Netwo
     slots, table, held_out = _fit_linear(scorer, allowed, weight, np.unique(paper, return_inverse=True)[1] % FOLDS)
     features = scorer.features(held_out, unmarked[:, TREATS].astype(float))
     network = new_network(features, ClassTargets(allowed, weight), UNITS, SCHEDULE, MEMBERS)
-    return Weights(reader, slots, table, network, np.array(THRESHOLDS))
+    return ExtractorWeights(reader, slots, table, network, np.array(THRESHOLDS))
 
 
 def _fit_linear(scorer: Scorer, allowed: Bools, weight: Floats, fold: Ints) -> tuple[Ints, Floats, Features]:

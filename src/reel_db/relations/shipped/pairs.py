@@ -29,7 +29,7 @@ class Lineage(NamedTuple):
     label: Keys  # the ancestor's label, hashed: labels carry over from one ontology to another, and ids do not
 
 
-class Pairs:
+class EntityPairs:
     """Four tables, as parallel arrays.
 
     An occurrence is one link of one mention, in the text's order. An entity is a concept within one passage. A meeting

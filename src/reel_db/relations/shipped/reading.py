@@ -13,7 +13,7 @@ import numpy as np
 
 from reel_db.arrays import Bools, Ints, spread
 from reel_db.learning.features import Features
-from reel_db.relations.shipped.pairs import Pairs
+from reel_db.relations.shipped.pairs import EntityPairs
 from reel_db.text.normalise import normal
 
 READINGS = ("NONE", "CAUSES", "TREATS", "ASSOCIATED", "DENIED")
@@ -62,7 +62,7 @@ def _brackets(gap: str) -> int:
 class Outline:
     """The symbols of all the batch's sentences in a row, and each occurrence's place among them."""
 
-    def __init__(self, pairs: Pairs) -> None:
+    def __init__(self, pairs: EntityPairs) -> None:
         self._pairs, text = pairs, pairs.text
         classes = _classes()
         words = np.fromiter((classes.get(stem, 0) for stem in text.stems), int, len(text.stems))[text.words.numbers]

@@ -11,7 +11,7 @@ from reel_db.arrays import Arrays, Floats, Ints, best_rows
 from reel_db.data import RELATION_TYPES, Evidence
 from reel_db.learning.features import Features
 from reel_db.learning.network import Network, sigmoid, softmax
-from reel_db.relations.shipped.pairs import Pairs
+from reel_db.relations.shipped.pairs import EntityPairs
 from reel_db.relations.shipped.reading import Outline
 from reel_db.relations.shipped.standing import Standing, highest, totals
 from reel_db.relations.shipped.words import SLOT_BITS, Bag, Words
@@ -31,7 +31,7 @@ STRICTNESS = 0.5
 
 
 @dataclass
-class Weights:
+class ExtractorWeights:
     reader: Network
     slots: Ints  # the features that the linear models know, ascending
     table: Floats  # for each, a weight for each relation type in the model of its own bag, and in that of all bags
@@ -50,17 +50,17 @@ class Weights:
 
 
 @cache
-def shipped_weights() -> Weights:
+def shipped_weights() -> ExtractorWeights:
     with np.load(WEIGHTS_FILE) as file:
         arrays = dict(file)
     reader, network = Network.unpack(arrays, "reader"), Network.unpack(arrays, "network")
-    return Weights(reader, arrays["slots"], arrays["table"].astype(float), network, arrays["thresholds"])
+    return ExtractorWeights(reader, arrays["slots"], arrays["table"].astype(float), network, arrays["thresholds"])
 
 
 class Scorer:
     """The steps of scoring one batch, apart, so that fitting can take each in turn."""
 
-    def __init__(self, pairs: Pairs, reader: Network) -> None:
+    def __init__(self, pairs: EntityPairs, reader: Network) -> None:
         self.pairs = pairs
         outline, self._standing = Outline(pairs), Standing(pairs)
         self._readings = softmax(reader.logits(outline.features()))[:, 1:]
@@ -74,7 +74,7 @@ class Scorer:
             (words.names(), {f"{end}'s name": rows for end, rows in ends.items()}),
         ]
 
-    def linear_scores(self, weights: Weights) -> Features:
+    def linear_scores(self, weights: ExtractorWeights) -> Features:
         types = len(RELATION_TYPES)
         scores: Features = {"all words": np.zeros((len(self.pairs), types))}
         for bag, uses in self.bags:
@@ -137,7 +137,7 @@ class Scorer:
             yield n, Evidence(pairs.links[a], pairs.links[b], RELATION_TYPES[kind], score, *spans)
 
 
-def find_evidence(pairs: Pairs, weights: Weights) -> Iterator[tuple[int, Evidence]]:
+def find_evidence(pairs: EntityPairs, weights: ExtractorWeights) -> Iterator[tuple[int, Evidence]]:
     if len(pairs):
         scorer = Scorer(pairs, weights.reader)
         features = scorer.features(scorer.linear_scores(weights), np.full(len(pairs), STRICTNESS))

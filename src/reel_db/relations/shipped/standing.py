@@ -4,7 +4,7 @@ import numpy as np
 
 from reel_db.arrays import Bools, Floats, Ints, distinct, group_max
 from reel_db.learning.features import Features
-from reel_db.relations.shipped.pairs import Pairs, rows_of
+from reel_db.relations.shipped.pairs import EntityPairs, rows_of
 from reel_db.text.tokens import places_in
 
 CLOSE = 2  # the last sentences of an abstract, which hold its conclusion
@@ -29,7 +29,7 @@ def best_rival(groups: Ints, values: Floats) -> Floats:
 
 
 class Standing:
-    def __init__(self, pairs: Pairs) -> None:
+    def __init__(self, pairs: EntityPairs) -> None:
         self._pairs = pairs
         self._passage = pairs.passage[pairs.opening]  # of each entity
         self._below, self._above = pairs.ancestors()

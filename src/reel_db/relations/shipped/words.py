@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reel_db.arrays import Bools, Floats, Ints, hashes, spread
-from reel_db.relations.shipped.pairs import Pairs, rows_of
+from reel_db.relations.shipped.pairs import EntityPairs, rows_of
 from reel_db.relations.shipped.reading import SYMBOLS, Outline
 from reel_db.text.tokens import Keys, chained
 
@@ -43,7 +43,7 @@ def _bag(groups: Ints, size: int, side: Bools, features: dict[str, tuple[Ints, K
 
 
 class Words:
-    def __init__(self, pairs: Pairs, outline: Outline) -> None:
+    def __init__(self, pairs: EntityPairs, outline: Outline) -> None:
         self._pairs, self._outline, text = pairs, outline, pairs.text
         stems = ("0" if stem.isdigit() else stem[:WORD_PREFIX] for stem in text.stems)
         self._keys = hashes(stems)[text.words.numbers]
