@@ -199,7 +199,7 @@ export function decisionPanel({ subject, commands, candidates, caption, unsaved,
       ),
       h(
         "div.row.verdicts",
-        button("button#accept.good", commands.accept, "Accept", "a"),
+        button("button#accept.good", commands.accept, links.length ? "Accept" : "Accept no link", "a"),
         button("button#reject.bad", commands.reject, "Reject", "r"),
         curated && button("button#withdraw", commands.withdraw, "Withdraw", "w"),
       ),

@@ -267,12 +267,13 @@ function picking() {
 function valueRow(value, n) {
   const { column, text, count, links, status, about, curated } = value;
   const box = { type: "checkbox", "aria-label": `Tick ${text}`, checked: part.ticked.has(keyOf(value)) };
+  const nearest = !links.length && !status && !curated && value.runners_up[0];
   const concept = isUnsaved(keyOf(value)) ? "not saved yet" : names(links) || "no link";
   return h(
     "tr",
     { "aria-selected": n === part.selected, onclick: () => act(() => select(n)) },
     h("td.tick", h("input", { ...box, tabindex: -1, onchange: ({ target }) => tick([value], target.checked) })),
-    h("td", h("b", text), Object.keys(part.upload.columns).length > 1 && h("div.quiet", column)),
+    h("td", h("b", text), Object.keys(part.upload.columns).length > 1 && h("span.quiet", ` in ${column}`)),
     h("td.number", number(count)),
     h(
       "td",
@@ -280,6 +281,7 @@ function valueRow(value, n) {
       " ",
       status && h("span.tag.status", [STATUSES[status], names(about)].filter(Boolean).join(": ")),
       links.map(broader),
+      nearest && h("span.quiet", ` Nearest: ${nearest.name}`),
     ),
     h("td.number.quiet", !curated && links.length > 0 && Math.min(...links.map((one) => one.score)).toFixed(2)),
   );
