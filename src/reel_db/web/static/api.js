@@ -15,7 +15,7 @@ class Refusal extends Error {
 }
 
 // The service's sentences are "cause: remedy.", and a remedy that names an option or a command is no help here.
-export const forThePage = (sentence) => sentence.replace(/: (?!.*: )(.*(--\w|`|\?\w+=|\/docs).*)$/, ".");
+export const forThePage = (sentence) => sentence.replace(/: [^:]*?(--\w|`|\?\w+=|\/docs)[^:]*?\.(?= [A-Z]|$)/g, ".");
 
 // The token
 

@@ -89,6 +89,8 @@ export function compose() {
           files,
         ),
         progress(part),
+        part.upload?.state === "failed" &&
+          h("p.quiet", "A table of names goes under ", h("a", linkTo({ view: "sheet" }), "Sheets"), "."),
       ),
   ];
 }

@@ -37,7 +37,7 @@ function card(concept, attributes = {}, badge = "") {
       "span.row",
       badge && h("kbd", badge),
       h("b", name),
-      broader(concept),
+      !attributes.onclick && broader(concept),
       score != null && h("span.score", score.toFixed(2)),
     ),
     h(

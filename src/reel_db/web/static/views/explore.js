@@ -75,7 +75,7 @@ async function loadRelated(limit = 0) {
 
 function papersQuery() {
   const year = Number(state.place.papers);
-  return { ...question(), include: included(), xref: state.place.xref, ...(year && { since: year, until: year }) };
+  return { ...question(), include: included(), ...(year && { since: year, until: year }) };
 }
 
 async function loadSentences(wanted = 0) {
@@ -145,7 +145,7 @@ function form() {
       }),
       field("since", "From year", year),
       field("until", "To year", year),
-      field("xref", "Ids of, e.g. CAS"),
+      field("xref", "Add ids, as CAS"),
       state.service.writes && fileButton("label.button", "Add papers", addPapers, files),
     ),
     h(

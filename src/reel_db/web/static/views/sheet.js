@@ -245,6 +245,7 @@ function picking() {
       ),
       h("tbody", sheet?.columns.map(row)),
     ),
+    !sheet?.columns.length && h("p.empty", "There is no table here."),
     h(
       "div.row.wrap",
       h(
