@@ -29,6 +29,7 @@ class Source(NamedTuple):
     name: str
     weight: float = 1.0
     branch: str = ""
+    vocabulary: str = ""  # in place of the set's own
 
 
 # The general tagger must serve ontologies that are narrow, small, and not about diseases or chemicals.
@@ -36,7 +37,12 @@ _MEDIC_BRANCHES = ("Neoplasms", "Cardiovascular Diseases", "Signs and Symptoms",
 _HABITAT_BRANCHES = ("part of living organism", "living organism", "food")
 SOURCES = {
     "disease": [Source("cdr-disease"), Source("ncbi"), Source("biored-disease")],
-    "chemical": [Source("cdr-chemical"), Source("biored-chemical"), Source("nlm-chem"), Source("craft")],
+    "chemical": [
+        *(Source(name) for name in ("cdr-chemical", "nlm-chem", "craft")),
+        Source("biored-chemical", 2),
+        # CRAFT's articles are about mice, and alone would not teach how ChEBI's names fare in abstracts about drugs.
+        Source("cdr-chemical", 0.3, vocabulary=datasets.SETS["craft"].vocabulary),
+    ],
     "habitat": [Source("bb2016"), Source("bb2019-habitat"), Source("bb2019-phenotype")],
     weights.GENERAL: [
         *(Source(name, 0.5) for name in ("cdr-disease", "ncbi", "biored-disease")),
@@ -108,7 +114,8 @@ def _wording(name: str) -> Wording:
 
 
 def marked_text(source: Source, kind: str) -> fitting.MarkedText:
-    index, documents = _whole(datasets.vocabulary(source.name)), _splits()[source.name]
+    path = datasets.data_folder() / "vocab" / (source.vocabulary or datasets.SETS[source.name].vocabulary)
+    index, documents = _whole(path), _splits()[source.name]
     if source.branch:
         resolved = index.resolve(i for document in documents for m in document.mentions for i in m.gold or ())
         whole, index = index, _branch(index, source.branch)

@@ -11,9 +11,9 @@ from reel_db.data import Mention
 from reel_db.text.tokens import Spans
 
 # F1 is highest when every mention with a probability over half of F1 is taken.
-MIN_BELIEF = 0.35
+MIN_BELIEF = 0.4
 # The least probability of a span that a list or the ontology vouches for, whatever a shipped tagger says.
-TRUSTED = 0.75
+TRUSTED = 0.8
 
 
 class Claims(NamedTuple):

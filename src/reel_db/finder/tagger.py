@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Floats, Ints, distinct, spread
+from reel_db.arrays import Arrays, Floats, Ints, blocks, distinct, spread
 from reel_db.finder.counts import LabelCounts
 from reel_db.finder.span_features import NEVER, span_features, span_keys
 from reel_db.finder.word_features import (
@@ -28,6 +28,7 @@ UNSCORED = -8.0
 PLAUSIBLE = -4.5
 # Of a span that is no name. One mention in 200 is longer.
 MAX_WORDS = 10
+_ROWS = 8192  # whose features are copied into one matrix at a time, which bounds memory
 
 
 class Tagger(NamedTuple):
@@ -106,4 +107,7 @@ def _named(given: TaggerInput) -> Spans:
 
 def _logits(network: Network, features: Features) -> Floats:
     """A user's network reads the features that there were when it was trained. An unknown name is an error."""
-    return network.logits({name: features[name] for name in network.features}).astype(np.float32)
+    read = {name: features[name] for name in network.features}
+    parts = blocks(len(read[network.features[0]]), _ROWS)
+    logits = [network.logits({name: values[rows] for name, values in read.items()}) for rows in parts]
+    return np.concatenate(logits, dtype=np.float32)

@@ -63,7 +63,7 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
     """A row for each of those words."""
     text, wording, hits, short_forms = given.text, given.wording, given.hits, given.wording.short_forms
     size = len(text)
-    worth = 1 + (hits.verdicts >= Verdict.SYNONYM) * np.minimum(hits.spans.sizes, 2)
+    worth = (1 + (hits.verdicts >= Verdict.SYNONYM) * np.minimum(hits.spans.sizes, 2)).astype(np.int8)
     flags = {
         "starts_name": group_max(hits.spans.first, worth, size),
         "ends_name": group_max(hits.spans.last, worth, size),
@@ -75,8 +75,9 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
     }
     if given.variants:
         variants = given.variants.spans
-        flags["starts_variant"] = group_max(variants.first, np.minimum(variants.sizes, 2), size)
-        flags["ends_variant"] = group_max(variants.last, np.minimum(variants.sizes, 2), size)
+        worth = np.minimum(variants.sizes, 2).astype(np.int8)
+        flags["starts_variant"] = group_max(variants.first, worth, size)
+        flags["ends_variant"] = group_max(variants.last, worth, size)
         flags |= {"known_root": given.variants.known, "headship": given.variants.headship}
     # An edge shows nothing, or the gap before it would show in the next text.
     flags = {name: values * ~text.is_edge for name, values in flags.items()}
@@ -86,7 +87,7 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
         features[f"{side}.stem"] = evidence.of_stem(at) * ~text.is_edge[at, None]
         features[f"{side}.usage"] = hits.usage(at)
         features[f"{side}.habits"] = wording.habits(at)
-    table = evidence.table[evidence.rows[places], :, : 1 + PREDICTED]
+    table = evidence.table[:, :, : 1 + PREDICTED].take(evidence.rows[places], axis=0)
     features |= {f"word.{key}": table[:, column] for column, key in enumerate(WORD_KEYS) if column}
     long_end = np.zeros(size, np.float32)
     long_end[short_forms.short.first] = evidence.of_stem(short_forms.long.last)[:, 1 + LAST]
@@ -103,4 +104,4 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
 
 
 def _covered(spans: Spans, words: int) -> Ints:
-    return spans.highest(np.ones_like(spans.first), words)
+    return spans.highest(np.ones(len(spans.first), np.int8), words)
