@@ -34,7 +34,7 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def afresh(function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
+def afresh[**P, T](function: Callable[P, T], *arguments: P.args, **keywords: P.kwargs) -> T:
     """Call it in a new process, which remembers no mention from an earlier run."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments, **keywords).result()

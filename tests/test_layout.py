@@ -31,7 +31,6 @@ ORDER = [
     "backends",
     "running",
     "api",
-    "spacy_component",
     "web",
     "cli",
     "__main__",

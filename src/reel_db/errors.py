@@ -1,6 +1,7 @@
 """Failures that a user can act on."""
 
 import importlib
+import sys
 from collections.abc import Callable
 from types import ModuleType
 
@@ -43,11 +44,18 @@ class ServerError(ReelError):
     """Neo4j cannot be started, reached or used."""
 
 
+# The newest Python that each of these libraries has a build for. The extras leave them out on a later one.
+LAST_PYTHON = {"gensim": (3, 13), "onnxruntime": (3, 14)}
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import a module that only an extra installs, or say how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise ReelError(
-            f'This needs {module}, which is not installed: in reel-db\'s folder, run pip install ".[{extra}]".'
-        ) from error
+        library, install = module.partition(".")[0], f'in reel-db\'s folder, run pip install ".[{extra}]"'
+        if (last := LAST_PYTHON.get(library)) and sys.version_info[:2] > last:
+            raise ReelError(
+                f"This needs {library}, which has no build for this Python: with Python {last[0]}.{last[1]}, {install}."
+            ) from error
+        raise ReelError(f"This needs {module}, which is not installed: {install}.") from error

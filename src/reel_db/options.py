@@ -129,7 +129,7 @@ class UnknownOption(InputError, TypeError):
     """A keyword that the method does not take."""
 
 
-def takes_link_options(method: Callable[P, T]) -> Callable[P, T]:
+def takes_link_options[**P, T](method: Callable[P, T]) -> Callable[P, T]:
     """Show a method's `**options` to `help()` one by one, and name the nearest right one for a misspelt one."""
     signature = inspect.signature(method)
     named = {name: p for name, p in signature.parameters.items() if p.kind is not p.VAR_KEYWORD}

@@ -119,7 +119,7 @@ def recount(document: Document) -> None:
             place(mention, [(convert(start), convert(end)) for start, end in spans_of(mention)])
 
 
-def pair(mentions: Sequence[Mention], read: Iterable[tuple[Mention, T]]) -> list[T | None]:
+def pair[T](mentions: Sequence[Mention], read: Iterable[tuple[Mention, T]]) -> list[T | None]:
     """For each mention, the item of the input that it was read from, or None if it was added since."""
     items: defaultdict[object, deque[T]] = defaultdict(deque)
     for mention, item in read:

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +14,7 @@ from reel_db.linker.contes.words import unit_rows
 log = logging.getLogger(__name__)
 
 # Sparse by ancestry; dense from Node2Vec or a reduction.
-Space: TypeAlias = "sparse.csr_array | Floats"
+type Space = "sparse.csr_array | Floats"
 
 
 def ancestor_steps(index: Index) -> sparse.csr_array:
