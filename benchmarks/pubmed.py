@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from benchmarks import datasets, pubmed_files
+from benchmarks import datasets, pubmed_files, questions
 from benchmarks.harness import command, print_table, scratch, started, timed
 from reel_db.cypher.connection import Connection
 from reel_db.cypher.schema import open_graph
@@ -90,19 +90,13 @@ def measure(way: str, files: list[Path], records: int) -> tuple[Run, Any]:
         content = graph.run(STORED), graph.run(LINKS), graph.run(EVIDENCE)
         if way == "unbroken":
             print(f"{content[1][0][0]:,} links; relations:", *(f"{n:,} {kind}" for kind, n, *_ in content[2]))
-            ask_questions()
+            questions.report()
             backup = timed(lambda: command("db", "backup", home / "graph.dump"))  # which also flushes the store
             size = gigabytes(home) - empty
             print(f"\nThe papers take {size:.2f} GB, and a backup {backup:.0f} s.")
             hours = run.seconds[-1] * PUBMED / records / 3600
             print(f"All of PubMed, extrapolated: {hours:.1f} hours and {size * PUBMED / records:.0f} GB.", flush=True)
     return run, content
-
-
-def ask_questions() -> None:
-    from benchmarks import questions
-
-    questions.report()
 
 
 def rows(ways: Sequence[str], files: list[Path], records: int) -> Iterator[tuple[str, ...]]:
@@ -115,7 +109,6 @@ def rows(ways: Sequence[str], files: list[Path], records: int) -> Iterator[tuple
             if way == "killed"
             else [f"{r:,.0f}" for r in (records / run.seconds[-1], run.rate(0.02, 0.2), run.rate(0.8, 0.98))]
         )
-        print(way, f"{run.seconds[-1]:.0f} s", rates, content, flush=True)
         yield way, f"{run.seconds[-1]:.0f}", *rates, f"{run.megabytes:,.0f}", "yes" if content == first else "NO"
 
 

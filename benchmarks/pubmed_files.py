@@ -62,7 +62,7 @@ def texts(seed: int = 0) -> Iterator[str]:
 
 
 def _swapped(document: Document, names: dict[bool, list[str]], chance: random.Random) -> str:
-    pieces, end, chosen = [], 0, dict[object, str]()
+    pieces, end, chosen = list[str](), 0, dict[object, str]()
     for mention in sorted(document.mentions, key=lambda mention: mention.start or 0):
         if mention.gold not in chosen:
             chosen[mention.gold] = chance.choice(names[mention.type == "Chemical"]) if chance.random() < SWAPPED else ""
@@ -73,7 +73,7 @@ def _swapped(document: Document, names: dict[bool, list[str]], chance: random.Ra
 
 
 def write(folder: Path, records: int) -> list[Path]:
-    made, paths = texts(), []
+    made, paths = texts(), list[Path]()
     for first in range(0, records, FILE_RECORDS):
         paths.append(folder / f"pubmed{len(paths) + 1:04}.xml.gz")
         with gzip.open(paths[-1], "wt", 1, "utf-8") as file:

@@ -1,13 +1,22 @@
 """Fixtures for every test: a real Neo4j of the tests' own, and the optional real data."""
 
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from reel_db import folders
+from reel_db.errors import LAST_PYTHON
 from reel_db.server import lifecycle
 from reel_db.server.home import Home
+
+
+def pytest_runtest_setup(item):
+    for library, last in LAST_PYTHON.items():
+        if item.get_closest_marker(library) and sys.version_info[:2] > last and not find_spec(library):
+            pytest.skip(f"{library} has no build for this Python")
 
 
 @pytest.fixture(scope="session", autouse=True)

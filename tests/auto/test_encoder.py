@@ -4,6 +4,8 @@ import pytest
 from reel_db.errors import InputError, ReelError
 from reel_db.learning.encoder import FOLDER_SETTING, Encoder
 
+pytestmark = pytest.mark.onnxruntime
+
 
 def test_meaning_is_near_and_a_vector_does_not_depend_on_its_batch():
     texts = ["kidney failure", "a much longer text about soft cheese", "renal failure"]

@@ -12,7 +12,7 @@ from support import ROOT
 
 from reel_db.cli import app
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
@@ -38,7 +38,7 @@ def test_links_lead_somewhere_and_the_readme_lists_every_page():
         page: [page.parent / link for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))]
         for page in PAGES
     }
-    assert [target for own in targets.values() for target in own if not target.exists()] == []
+    assert [target for linked in targets.values() for target in linked if not target.exists()] == []
     assert set(PAGES[1:]) <= set(targets[PAGES[0]])
 
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -24,6 +25,14 @@ def test_a_model_comes_back_whole(path):
     model.arrays["weights"] = np.eye(2)
     write_model(model, path)
     assert read_model(path).arrays["weights"].tolist() == [[1, 0], [0, 1]]
+
+
+def test_a_reel_model_of_format_1_scores_as_its_release_did():
+    """The file is as bc98c57 wrote it, from a corpus with three times diazepam. Without it the two candidates tie."""
+    model = Path(__file__).with_name("format-1-reel.model")
+    with reel_db.connect(ontology_file=MINI) as db:
+        mention = db.link(["azepam", "benzodiazepine"], model=model, method="reel", candidates=2).mentions[0]
+    assert {c.id: c.score for c in mention.candidates} == pytest.approx({"MINI:5": 0.3279, "MINI:6": 0.164}, abs=1e-4)
 
 
 def test_a_newer_format_is_refused(path):

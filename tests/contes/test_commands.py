@@ -9,6 +9,7 @@ from contes.habitats import ID, annotated
 
 import reel_db
 from benchmarks import datasets
+from reel_db import errors
 from reel_db.evaluation import Gold, score_links
 from reel_db.linker.contes.options import ContesOptions
 
@@ -40,6 +41,12 @@ def test_refusals_name_the_remedy(tmp_path, ontology_file, arguments, message):
     result = run("train", "-o", tmp_path / "m.model", "--ontology-file", ontology_file, *arguments)
     assert result.returncode == 1
     assert message in result.stderr
+
+
+def test_a_library_with_no_build_for_this_python_names_the_python_to_use(monkeypatch):
+    monkeypatch.setitem(errors.LAST_PYTHON, "unbuilt", (3, 9))
+    with pytest.raises(reel_db.ReelError, match=r"needs unbuilt, which has no build for this Python: with Python 3\.9"):
+        errors.require("unbuilt.models", "contes")
 
 
 def test_links_are_written_back(clean_neo4j, tmp_path, ontology_file, glove):

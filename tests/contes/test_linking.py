@@ -93,7 +93,10 @@ def test_a_branch_confines_the_candidates(lab):
         assert {link.name for link in mention.candidates} == {"water", "sea"}
 
 
-@pytest.mark.parametrize("options", [{}, {"encoder": None}, {"reduction": "pca", "dimensions": 6}])
+@pytest.mark.parametrize(
+    "options",
+    [{}, pytest.param({"encoder": None}, marks=pytest.mark.onnxruntime), {"reduction": "pca", "dimensions": 6}],
+)
 def test_scores_do_not_depend_on_the_batch(lab, options):
     lab.train(**options)
     texts = [f"{first} {second}" for first in NEAR for second in ("raw", "yogurt with beef", "blorp")]
@@ -101,11 +104,13 @@ def test_scores_do_not_depend_on_the_batch(lab, options):
     assert together == [lab.link(text, candidates=12)[0].candidates for text in texts]
 
 
+@pytest.mark.onnxruntime
 def test_the_default_encoder_needs_no_vectors(lab):
     lab.train(encoder=None)
     assert lab.names("camembert cheeses", "seawater of the Atlantic", "laboratory mice") == ["cheese", "sea", "mouse"]
 
 
+@pytest.mark.onnxruntime
 def test_another_encoder_under_the_same_name_is_refused(lab):
     model = lab.train(encoder=None)
     model.arrays["probe"] = model.arrays["probe"][::-1]
@@ -159,6 +164,7 @@ def test_a_newer_format_is_refused(lab):
         lab.link("cheddar")
 
 
+@pytest.mark.onnxruntime
 def test_an_encoder_is_taken_from_a_folder(lab, tmp_path, monkeypatch):
     lab.train(encoder=None)
     expected = lab.link("camembert", candidates=3)

@@ -50,7 +50,14 @@ def test_too_few_examples_take_the_papers_decay(lab):
     assert (settings["decay"], settings["cross_validation"]) == (0.65, [])
 
 
-@pytest.mark.parametrize("options", [{"concept_vectors": "node2vec"}, {"word_model": "cbow"}, {"reduction": "mds"}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        pytest.param({"concept_vectors": "node2vec"}, marks=pytest.mark.gensim),
+        pytest.param({"word_model": "cbow"}, marks=pytest.mark.gensim),
+        {"reduction": "mds"},
+    ],
+)
 def test_the_same_input_gives_the_same_file(lab, options):
     lab.train(annotated(*PAIRS), **options)
     first = lab.path.read_bytes()
@@ -65,7 +72,9 @@ def test_the_same_input_gives_the_same_file(lab, options):
         {"reduction": "MDS", "dimensions": 8},
         {"reduction": "t-SNE", "dimensions": 3},
         {"reduction": "t-SNE", "dimensions": 5},
-        {"concept_vectors": "Node2Vec", "dimensions": 16, "walk_p": 2, "walk_q": 0.5},
+        pytest.param(
+            {"concept_vectors": "Node2Vec", "dimensions": 16, "walk_p": 2, "walk_q": 0.5}, marks=pytest.mark.gensim
+        ),
     ],
 )
 def test_dense_concept_vectors_link(lab, options):

@@ -6,8 +6,6 @@ import json
 import numpy as np
 import pytest
 from contes.habitats import HABITATS, NEAR
-from gensim.models import FastText, KeyedVectors
-from gensim.models.fasttext import save_facebook_model
 
 from reel_db import InputError
 from reel_db.linker.contes.training import word_vectors
@@ -16,6 +14,8 @@ from reel_db.linker.contes.words import TabledWords
 
 @pytest.fixture
 def keyed(word_table):
+    from gensim.models import KeyedVectors
+
     vectors = KeyedVectors(48)
     vectors.add_vectors(list(word_table), np.array(list(word_table.values())))
     return vectors
@@ -30,16 +30,17 @@ def unit(rows):
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.bin.gz", "v.txt.gz", "binary"])
+@pytest.mark.gensim
 def test_word2vec_files_are_read(lab, keyed, tmp_path, name):
     keyed.save_word2vec_format(str(tmp_path / name), binary="bin" in name)
     assert vectors_of(lab, list(NEAR), word_vectors=tmp_path / name) == pytest.approx(unit(keyed[NEAR]), abs=1e-3)
 
 
-def test_glove_as_it_is_published_or_saved(lab, keyed, glove):
+def test_glove_as_it_is_published_or_saved(lab, word_table, glove):
     first, *rest = glove.read_text().replace("cheddar", "Cheddars").splitlines()
     spaced = ". . ." + first[first.index(" ") :]
     glove.write_bytes(("\ufeff" + "\r\n".join([first, spaced, "", *rest, "", ""])).encode())
-    assert vectors_of(lab, list(NEAR)) == pytest.approx(unit(keyed[NEAR]), abs=1e-3)
+    assert vectors_of(lab, list(NEAR)) == pytest.approx(unit(np.array([word_table[w] for w in NEAR])), abs=1e-3)
 
 
 def test_a_large_file_is_cut_to_the_commonest_words_and_those_in_use(lab, monkeypatch):
@@ -47,7 +48,10 @@ def test_a_large_file_is_cut_to_the_commonest_words_and_those_in_use(lab, monkey
     assert vectors_of(lab, ["mouse", "ocean", "murine"]).any(axis=1).tolist() == [True, True, False]
 
 
+@pytest.mark.gensim
 def test_fasttext_covers_unseen_words_as_gensim_does(lab, tmp_path):
+    from gensim.models.fasttext import FastText, save_facebook_model
+
     network = FastText([["cheese", "cheddar", "meat", "heat", "seam"]] * 20, vector_size=16, min_count=1, bucket=500)
     network.wv.max_n = network.wv.min_n = 3
     network.wv.recalc_char_ngram_buckets()
@@ -59,6 +63,7 @@ def test_fasttext_covers_unseen_words_as_gensim_does(lab, tmp_path):
 
 
 @pytest.mark.parametrize("word_model", ["cbow", "skip-gram", "fasttext"])
+@pytest.mark.gensim
 def test_vectors_are_learnt_from_the_users_text(lab, tmp_path, word_model):
     themes = [label for label in HABITATS if " " not in label]
     lines = [
@@ -74,6 +79,7 @@ def test_vectors_are_learnt_from_the_users_text(lab, tmp_path, word_model):
     assert lab.names("cheesy") == ["cheese" if word_model == "fasttext" else None]
 
 
+@pytest.mark.gensim
 def test_gensims_pickles_are_refused(lab, keyed, tmp_path):
     keyed.save(str(tmp_path / "v.kv"))
     with pytest.raises(InputError, match=r"pickle.*save_word2vec_format"):
@@ -89,7 +95,7 @@ def test_gensims_pickles_are_refused(lab, keyed, tmp_path):
         (b"cheese 1 2 3\nmilk 1\n", "line 2 is not"),
         (b"cheese 1 nan\n", "line 1 is not"),
         (b"3 2\ncheese 1 2\n", "cut short"),
-        (b"3 2\ncheese \0\0\x80?\0\0", "get a whole copy"),
+        pytest.param(b"3 2\ncheese \0\0\x80?\0\0", "get a whole copy", marks=pytest.mark.gensim),
         (b"PK\x03\x04\0\0", "holds no word vectors"),
         ("kæse 1 2\n".encode(), "No word of the examples has a vector"),
     ],

@@ -170,7 +170,7 @@ def _find(run: Run, decisions: list[Decision]) -> list[_Found | None]:
         starts = {mention.start for mention in mentions}
         texts = list({mention.text for mention in mentions})
         rows.append({"id": key, "texts": texts, "starts": None if None in starts else list(starts)})
-    stored: dict[str, list[list[Any]]] = dict(run(NAMESAKES, rows=rows))
+    stored = {row[0]: row[1] for row in run(NAMESAKES, rows=rows)}
     if missing := [key for key in wanted if key not in stored]:
         raise not_stored(missing[0])
     namesakes = defaultdict(list)
@@ -250,7 +250,7 @@ def _concept_types(run: Run, decisions: list[Decision]) -> dict[str, str | None]
     """The mention type that each chosen concept's ontology serves. Fails for a concept that is not loaded."""
     chosen = {concept_key(*concept): concept for d in decisions if _keys(d) for concept in d.concepts}
     keys = [key for key in chosen if len(key) <= MAX_KEY_LENGTH]
-    types: dict[str, str | None] = dict(run(CONCEPT_TYPES, keys=keys)) if keys else {}
+    types = {row[0]: row[1] for row in run(CONCEPT_TYPES, keys=keys)} if keys else {}
     for key, (ontology, concept_id) in chosen.items():
         if key not in types:
             raise NotFoundError(f"No concept {concept_id!r} is loaded in {ontology!r}: choose one that is.")

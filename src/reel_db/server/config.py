@@ -38,9 +38,9 @@ def write(home: Home, login: Login, jars: Path) -> None:
         "server.http.advertised_address": http,
         "server.directories.plugins": (jars / "plugins").as_posix(),
         "dbms.security.procedures.unrestricted": "gds.*",
-        # Transaction logs would otherwise take several times the graph's own space.
         # Else Neo4j plans a statement again for each tenfold size of each parameter, at up to a second a time.
         "internal.cypher.use_parameter_size": "false",
+        # Transaction logs would otherwise take several times the graph's own space.
         "db.tx_log.preallocate": "false",
         "db.tx_log.rotation.retention_policy": "keep_none",
         # A full disk can tear the log's last write, which was never confirmed. By default the graph then stays shut.

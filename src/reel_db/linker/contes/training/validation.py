@@ -78,7 +78,7 @@ def _mention_folds(examples: Examples, budget: int, exact_names: bool) -> Iterat
     # A document's repeats of a mention would only add noise, and a name links alike under every setting.
     distinct = list({key: n for n, key in enumerate(zip(annotations.document.tolist(), forms, strict=True))}.values())
     named = examples.names.by_form.find(forms if exact_names else [])[0]
-    scored = _spread(np.setdiff1d(np.array(distinct, int), named), budget)
+    scored = _spread(np.setdiff1d(np.array(distinct, int), named).astype(int), budget)
     for fold in np.unique(fold_of[scored]):
         held = np.flatnonzero(fold_of == fold)
         yield _Fold(examples.mentions.dense(held), annotations.targets[:, held], np.isin(held, scored))
