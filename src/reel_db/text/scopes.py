@@ -27,23 +27,26 @@ _TAIL = re.compile(rf"(?:v?[pf]|V|{_BRACKET})(?:[wtqoacj+pf&]|(?<=[pfa])d|{_BRAC
 _CONNECTOR = re.compile(r"[,&|]++")
 # What follows "and" or a comma, and is no further item: "no rash and a mild cough", "no rash, developed a cough".
 _NEW_CLAUSE = re.compile(r"[+hav]|da|(?<=&)d")
-_OR_AHEAD = re.compile(r"(?!v|da)[wmtqj+ad,]*\|")
+_OR_AHEAD = re.compile(r"(?!v|da)(?:[wmtqj+ad,]|(?<=t)f)*\|")
+# What follows a doubt that has been settled: "the workup for tuberculosis was negative".
+_SETTLED = re.compile(r"(?:p[awjqto]+)?[xH]++(?:[GBg]|nx*v)(?![awmjtq])")
 _OWN_VERB = re.compile(r"[xHde]|v[awmj+]|[nBGLQ](?![awmjt])")
 _FOUND = re.compile(r"[xH]*+v(?![awmjt+])")
 _HAVING = re.compile(r"(?:[xHks]|(?<=k)a?h)*(?:[HvV](?![xkV])|(?<=[ks])xp?)|[xHk]*+(?=[yU])")
 _THAT_THEY_HAVE = re.compile(r":|W?s?x?[VH]+")
-_WHETHER_THEY_HAVE = re.compile(r":|(?:s|a?h)[Hx]")
+_WHETHER_THEY_HAVE = re.compile(r":|(?:s|a?h|a)[Hx]")
+_SEARCH_AS_SUBJECT = re.compile(r"[wmj,&|]+[xH]+[GBg]")
 _VERB_NEXT = re.compile(r"[,)]?[xHdevV]")
 _ACTING = re.compile(r"[deo][^xHvV]*$")
 _TESTED = re.compile(r"[mw]+q")
 _UNTIL_NEW_SUBJECT = re.compile(r"[^.s]*")
 _TO_RELATIVES = re.compile(r"x*[fV]?:?")
 _RELATIVES = re.compile(r"R(?:[,&|]+[ajw]*R)*")
-_SUBJECT_WORDS = re.compile(rf"(?:[wmtqoahcj+pf,&|R]|(?<=[haj])d|{_BRACKET})*+")
+_SUBJECT_WORDS = re.compile(rf"(?:[wmtqoahcj+pf,&|RK]|(?<=[haj])d|{_BRACKET})*+")
 # These two read backwards from a cue.
 _AUXILIARIES = re.compile(r"[xHe:(]*+,?")
 _SUBJECT = re.compile(r"(?:[wmtqoahcj+pf,&|FR]|[dv](?=[aj.,&])|\)[^().]*\()*+")
-_TELLING_LINK = re.compile(r"[(,]?W?(?:[xH]*(?:[Vvp:H]|df)|(?=m))")
+_TELLING_LINK = re.compile(r"(?:,[dwaj]+(?=,))?[(,]?W?(?:[xH]*(?:[Vvp:H]|df)|(?=m))")
 # A subject, or a list's verb, is sought no further back than this many codes.
 _REACH = 60
 
@@ -53,7 +56,7 @@ def scopes(codes: str) -> Iterator[tuple[str, Scope]]:
     for cue in _CUE.finditer(codes):
         status, rule = _RULES[cue[0]]
         if scope := rule(codes, cue.start()):
-            yield status, scope
+            yield NEGATED if status == UNCERTAIN and _SETTLED.match(codes, scope[-1][1]) else status, scope
 
 
 def status_of(codes: str) -> str | None:
@@ -102,7 +105,7 @@ def _subject(codes: str, cue: int, tests: bool = False) -> Scope:
     size = _end(_SUBJECT, backwards, verb)
     subject = codes[cue - size : cue - verb]
     # After another clause or an opening phrase, the subject starts where that ends.
-    if backwards[size] not in ".W(" and not (backwards[size] == ":" and not re.search("[,&]", subject)):
+    if backwards[size] not in ".W(I" and not (backwards[size] == ":" and not re.search("[,&]", subject)):
         subject = subject[(subject.rfind("&") + 1 or subject.find(",") + 1 or len(subject) * (verb > 0)) :]
     elif subject[:1] in ("p", "f", ","):
         subject = subject[subject.find(",") + 1 or len(subject) :]
@@ -120,10 +123,10 @@ def _no(codes: str, cue: int) -> Scope:
     """ "No rash was seen", "no patient had a rash", "neither drug helped", and "rash: no"."""
     if codes[cue + 1] in ".,)" and codes[cue - 1] in ":(m":
         return _subject(codes, cue)
-    is_subject = codes[cue - 1] in ".,&W:"
+    is_subject = codes[cue - 1] in ".,&W:I"
     verb = _end(_SUBJECT_WORDS, codes, cue + 1)
     if is_subject or codes[cue] == "E":
-        agent = codes[cue] == "E" or codes[cue + 1] in "fxHvV" or codes[_end(_NOUN_PHRASE, codes, cue + 1) - 1] in "ho"
+        agent = codes[cue] == "E" or codes[cue + 1] in "fxHvVK" or codes[_end(_NOUN_PHRASE, codes, cue + 1) - 1] in "ho"
         if agent and (having := _HAVING.match(codes, verb)) and _has_object(codes, having.end()):
             return _listed(codes, having.end())
         if codes[cue] == "E" and is_subject and codes[verb] != "." and not _FOUND.match(codes, verb):
@@ -184,7 +187,7 @@ def _attached(codes: str, cue: int) -> Scope:
 
 def _doubted(codes: str, cue: int) -> Scope:
     """In "possible heparin-induced bleeding" only the cause is in doubt."""
-    scope = _listed(codes, _end(_WHETHER_THEY_HAVE, codes, cue + 1))
+    scope = _listed(codes, _end(_WHETHER_THEY_HAVE, codes, cue + 1), bool(_SEARCH_AS_SUBJECT.match(codes, cue + 1)))
     return [(start, end) for start, end in scope if "c" not in codes[start - 1 : end]]
 
 
@@ -195,6 +198,12 @@ def _possible(codes: str, cue: int) -> Scope:
         return scope[:listed]  # an adjective does not reach the next item: "possible gout, asthma"
     ends_clause = codes[cue + 1] in ".,)&" or (codes[cue - 1] == "x" and codes[cue + 1] == "p")
     return _subject(codes, cue) if codes[cue] == "L" and ends_clause else []
+
+
+def _supposed(codes: str, cue: int) -> Scope:
+    """ "If a rash develops", but not "if the rash spreads"."""
+    scope = _listed(codes, cue + 1, subject=True)
+    return scope if _FOUND.match(codes, scope[-1][1]) else []
 
 
 def _family_history(codes: str, cue: int) -> Scope:
@@ -226,6 +235,7 @@ _RULES: dict[str, tuple[str, Callable[[str, int], Scope]]] = {
     "l": (UNCERTAIN, _possible),
     "?": (UNCERTAIN, _possible),
     "Q": (UNCERTAIN, _subject),
+    "I": (UNCERTAIN, _supposed),
     "F": (FAMILY, _family_history),
     "K": (FAMILY, _subject),
     "R": (FAMILY, _relative),

@@ -17,7 +17,7 @@ from reel_db.text.tokens import Spans, Text, places_in
 # The codes that word_classes.txt does not list: a mention's word, any other word, and a participle after a hyphen.
 MENTION, WORD, ATTACHED = "mwc"
 PASSED_OVER, STOP, AFFIRMING = "_.+"
-CUES = "NOEnBGZULlQFKR"
+CUES = "NOEnBGZULlQIFKR"
 
 _CLASS = re.compile(r"^([^#\s]+) = .*\n((?:.+\n)+)", re.MULTILINE)
 # The marks that matter, and their codes. Of several in one gap, a bracket is kept, and the first of the others.
@@ -74,10 +74,15 @@ def coded(text: Text, words: Ints, in_mention: Bools) -> Coded:
     codes = _word_codes(text, words, in_mention, apart=starts | (gaps[:, 0] > 0) & (gaps[:, 0] != ord("|")))
     gaps[(codes == 0) | in_mention & np.roll(in_mention, 1) & np.isin(gaps[:, 0], list(b"|:"))] = 0
     gaps[starts[:, None] & (gaps != ord("?"))] = 0
+    gaps[codes == ord("I"), -1] = ord(STOP)
     codes[codes == ord(PASSED_OVER)] = 0
     # A mention's own adjective still ends a denied list: "no effusion, mild cardiomegaly".
-    opening = np.flatnonzero(in_mention & ((gaps[:, 0] == ord(",")) | (np.roll(codes, 1) == ord("&"))))
-    gaps[opening[text.words.at(words[opening], _code, int) == ord(AFFIRMING)], -1] = ord(AFFIRMING)
+    items = np.flatnonzero((gaps[:, 0] == ord(",")) | (np.roll(codes, 1) == ord("&")))
+    affirming = in_mention[items] & (text.words.at(words[items], _code, int) == ord(AFFIRMING))
+    gaps[items[affirming | _are_listed(text, words[items], "opening")], -1] = ord(AFFIRMING)
+    kept = np.flatnonzero(codes)
+    relatives = np.flatnonzero(codes[kept[:-1]] == ord("R"))
+    codes[kept[relatives[_are_listed(text, words[kept[relatives + 1]], "witnessing")]]] = ord("h")
     slots = np.column_stack([starts * np.uint8(ord(STOP)), gaps, codes]).ravel()
     places = np.cumsum(slots > 0)[_GAP_CODES + 1 :: _GAP_CODES + 2] - 1
     return Coded(slots[slots > 0].tobytes().decode() + STOP, places)
@@ -108,9 +113,15 @@ def _word_codes(text: Text, words: Ints, in_mention: Bools, apart: Bools) -> NDA
     codes[hyphenated & (codes == ord("G"))] = ord("Z")
     codes[hyphenated & (codes != ord("Z")) & text.words.at(words, _is_attachable)] = ord(ATTACHED)
     for cue, is_false in _FALSE_CUES:
-        rows = np.flatnonzero((codes == ord(cue)) & (np.append(codes[1:], 1) > 0))  # no phrase's first word
+        rows = np.flatnonzero((codes == ord(cue)) & np.append(codes[1:] > 0, True))  # no phrase's first word
         codes[rows[is_false(text, words[rows])]] = ord(WORD)
     return codes
+
+
+def _are_listed(text: Text, words: Ints, name: str) -> Bools:
+    listed = set(_lists()[name].replace(",", " ").split())
+    found: Bools = text.words.at(words, lambda word: word.lower() in listed)
+    return found
 
 
 def _is_other_no(text: Text, words: Ints) -> Bools:
@@ -161,11 +172,17 @@ def _gap_codes(gap: str) -> bytes:
 
 
 @cache
+def _lists() -> dict[str, str]:
+    return word_lists(Path(__file__).with_suffix(".txt"))
+
+
+@cache
 def _listed() -> dict[str, str]:
     """Each word's or phrase's code."""
     return {
         " ".join(words): code
-        for code, listed in word_lists(Path(__file__).with_suffix(".txt")).items()
+        for code, listed in _lists().items()
+        if len(code) == 1
         for phrase in listed.split(",")
         for words in product(*(choices.split("/") for choices in phrase.split()))
     }
