@@ -1,6 +1,7 @@
 """Strings, lists and look-up tables held in flat arrays, so that they can be memory-mapped."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -45,6 +46,11 @@ def among(values: NDArray[Any], others: NDArray[Any]) -> Bools:
         return np.zeros(len(values), bool)
     found: Bools = ordered.take(np.searchsorted(ordered, values), mode="clip") == values
     return found
+
+
+def padded(values: NDArray[Any], last: float) -> NDArray[Any]:
+    """With one more item, which is what the place -1 then gives."""
+    return np.concatenate([values, [last]])
 
 
 def run_starts(*columns: NDArray[Any]) -> Bools:
@@ -143,6 +149,41 @@ class Lists:
         starts = self.offsets[rows]
         owners, positions = spread(starts, self.offsets[rows + 1] - starts)
         return owners, self.values[positions]
+
+
+class SortedKeys:
+    """Sorted hashes. They are evenly spread, so a key's first bits say nearly where it is, with no search."""
+
+    # To index the first bits takes as long as to search for a key in this many.
+    _WORTH_INDEXING = 30
+
+    def __init__(self, keys: Keys) -> None:
+        self._keys, self._searched = keys, 0
+        self._bits = len(keys).bit_length()
+
+    def places(self, wanted: Keys) -> Ints:
+        """Each key's first place, or -1."""
+        keys = self._keys
+        if not len(keys):
+            return np.full(len(wanted), -1)
+        self._searched += len(wanted)
+        if self._searched * self._WORTH_INDEXING < len(keys):
+            places = np.searchsorted(keys, wanted)
+        else:
+            places = self._starts.take(self._buckets(wanted)).astype(np.int64)
+            rows = np.flatnonzero(keys.take(places, mode="clip") < wanted)
+            for _ in range(2):
+                places[rows] += 1
+                rows = rows[keys.take(places[rows], mode="clip") < wanted[rows]]
+            places[rows] = np.searchsorted(keys, wanted[rows])
+        return np.where(keys.take(places, mode="clip") == wanted, places, -1)
+
+    def _buckets(self, keys: Keys) -> Ints:
+        return (keys >> np.uint64(64 - self._bits)).view(np.int64)
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.cumsum(np.bincount(self._buckets(self._keys) + 1, minlength=1 << self._bits), dtype=np.int32)
 
 
 class HashTable:

@@ -56,3 +56,8 @@ def test_a_packed_network_gives_the_same_logits(network):
 def test_other_features_are_refused(network, features, message):
     with pytest.raises(ValueError, match=message):
         network.logits(features)
+
+
+def test_sparse_features_give_the_same_logits(network):
+    features = {name: values * (values > 1) for name, values in FEATURES.items()}
+    assert network.sparse_logits(features) == pytest.approx(network.logits(features), abs=1e-5)

@@ -1,21 +1,25 @@
 """How often each key, such as a word or a phrase, had each label in the training documents."""
 
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints
-from reel_db.text.tokens import Keys, chained, places_in
+from reel_db.arrays import Arrays, Bools, Floats, Ints, SortedKeys
+from reel_db.text.tokens import Keys, chained
 
 # Added to the documents for and against a label, so that one document gives odds of 6 to 1, not certainty.
 SMOOTHING = 0.2
+# Asked for one key in this many counts, it is quicker to work out all the evidence once.
+_WORTH_TABULATING = 50
 
 
-class LabelCounts(NamedTuple):
+class LabelCounts:
     """For each key: the documents that have it, and then those of them in which it had each label."""
 
-    keys: Keys  # sorted
-    counts: Floats
+    def __init__(self, keys: Keys, counts: Floats) -> None:
+        """The keys are sorted."""
+        self.keys, self.counts = keys, counts
+        self._places = SortedKeys(keys).places
 
     @staticmethod
     def empty(labels: int) -> "LabelCounts":
@@ -32,14 +36,21 @@ class LabelCounts(NamedTuple):
         """A row of counts for each key. A key that was never seen gets zeros."""
         if not len(self.keys):
             return np.zeros((len(keys), self.counts.shape[1]), np.float32)
-        places = places_of_many(self.keys, keys)
+        places = self._places(keys)
         counts: Floats = self.counts.take(places, axis=0).astype(np.float32)
         counts[places < 0] = 0
         return counts
 
     def evidence(self, keys: Keys) -> Floats:
         """For a matrix of keys, an array of (row, column, measure)."""
-        return evidence(self.of(keys.ravel())).reshape(*keys.shape, self.counts.shape[1])
+        if self.counts.size > keys.size * _WORTH_TABULATING:
+            return evidence(self.of(keys.ravel())).reshape(*keys.shape, self.counts.shape[1])
+        return self._evidence.take(self._places(keys.ravel()).reshape(keys.shape), axis=0)
+
+    @cached_property
+    def _evidence(self) -> Floats:
+        """Of every key, and then of one that was never seen."""
+        return evidence(np.pad(self.counts, ((0, 1), (0, 0))))
 
     def extended(
         self, keys: Keys, labels: Bools, document: Ints, votes: float = 1, counted: Bools | None = None
@@ -77,13 +88,6 @@ def evidence(counts: Floats) -> Floats:
     columns[1:] = (columns[1:] + SMOOTHING) / (columns[0] - columns[1:] + SMOOTHING)
     columns[0] += 1
     return np.ascontiguousarray(np.log(columns).T)
-
-
-def places_of_many(ordered: Keys, keys: Keys) -> Ints:
-    """As `places_in`. The keys are looked up in order, which keeps a long search in the processor's cache."""
-    order, places = np.argsort(keys), np.empty(len(keys), int)
-    places[order] = places_in(ordered, keys[order])
-    return places
 
 
 def side_by_side(columns: list[Keys]) -> Keys:

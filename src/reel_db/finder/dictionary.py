@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, HashTable, Ints, distinct, spread
-from reel_db.finder.counts import places_of_many
+from reel_db.arrays import Arrays, Bools, HashTable, Ints, SortedKeys, distinct, spread
 from reel_db.text.tokens import Spans, Text
 
 # Few chemical names that anyone writes out are longer, and it bounds the spans that start at one word.
@@ -13,7 +12,8 @@ MAX_WORDS = 24
 class Dictionary:
     def __init__(self, arrays: Arrays) -> None:
         self._phrases = HashTable(arrays, "phrases")
-        self._keys, self._pairs, self._words = arrays["phrases.keys"], arrays["pairs"], arrays["single_words"]
+        self._keys, self._pairs = SortedKeys(arrays["phrases.keys"]), SortedKeys(arrays["pairs"])
+        self._words = SortedKeys(arrays["single_words"])
         self._breaks = arrays["breaks"]
 
     @staticmethod
@@ -31,15 +31,15 @@ class Dictionary:
 
         Also, for each word, whether it stands before the next in some phrase. No other runs are tried.
         """
-        joined = places_of_many(self._pairs, text.pair_keys) >= 0
-        alone = (places_of_many(self._words, text.stem_keys) >= 0)[text.words.numbers]
+        joined = self._pairs.places(text.pair_keys) >= 0
+        alone = (self._words.places(text.stem_keys) >= 0)[text.words.numbers]
         words, stops = np.flatnonzero((joined | alone) & ~text.is_edge), np.flatnonzero(~joined)
         reach = stops[np.searchsorted(stops, words)] - words + 1
         owner, last = spread(words, np.minimum(reach, MAX_WORDS))
         spans = Spans(words[owner], last)
         spans = spans.take((alone[last] | (spans.sizes > 1)) & text.is_whole(spans))
         keys = text.keys(spans)
-        known = places_of_many(self._keys, keys) >= 0
+        known = self._keys.places(keys) >= 0
         row, phrase = self._phrases.find_hashes(keys[known])
         spans = spans.take(known).take(row)
         unbroken = text.inner_breaks(spans) <= self._breaks[phrase]

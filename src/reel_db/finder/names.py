@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints, distinct, hashes, run_starts
+from reel_db.arrays import Arrays, Bools, Floats, Ints, SortedKeys, distinct, hashes, padded, run_starts
 from reel_db.finder import english
-from reel_db.finder.counts import places_of_many
 from reel_db.finder.dictionary import Dictionary
 from reel_db.finder.wording import Wording
 from reel_db.index import hierarchy, routing
@@ -75,6 +74,7 @@ class Names:
         self._arrays = prepare(index)
         self.allowed = allowed
         self._dictionary = Dictionary(self._arrays)
+        self._words, self._bags = SortedKeys(self._arrays["words"]), SortedKeys(self._arrays["bags"])
         self._information = hierarchy.information_content(index)
 
     def find(self, wording: Wording) -> Hits:
@@ -87,7 +87,7 @@ class Names:
         if self.allowed is not None:
             order = order[self.allowed[concepts[order]]]
         best = order[run_starts(spans.codes[order])]
-        places = places_of_many(self._arrays["words"], text.stem_keys)
+        places = self._words.places(text.stem_keys)
         usage = np.log1p(self._arrays["usage"][places] * (places > -1)[:, None], dtype=np.float32)
         usage[0] = 0  # the edge is in every name
         abbreviated = codes.take(places_in(self._arrays["abbreviated"], text.keys(codes, typed=True)) >= 0)
@@ -113,7 +113,7 @@ class Names:
 
     def in_any_order(self, text: Text, spans: Spans) -> Bools:
         """Whether a name has each span's words: "cancer of the lung"."""
-        return places_of_many(self._arrays["bags"], _bags(text, spans)) >= 0
+        return self._bags.places(_bags(text, spans)) >= 0
 
     def concept_keys(self, concepts: Ints) -> list[Keys]:
         """The keys of the concepts' ids, of their first parents' ids, and so on up. No concept (-1) has the key 0.
@@ -192,8 +192,8 @@ def _build(index: Index) -> Arrays:
     names, kept = searched_names(index)
     vocabulary, word = np.unique(names.stem_keys, return_inverse=True)
     places = (names.words.numbers, *(names.words.numbers[ends] for ends in names.wholes))
-    first_parents = np.append(index.parents.values, -1)[index.parents.offsets[:-1]]
-    first_parents = np.append(np.where(np.diff(index.parents.offsets) > 0, first_parents, -1), -1)
+    first_parents = padded(index.parents.values, -1)[index.parents.offsets[:-1]]
+    first_parents = padded(np.where(np.diff(index.parents.offsets) > 0, first_parents, -1), -1)
     label_endings, labels = np.zeros(len(index) + 1, np.uint64), index.name_kind[kept] == 0
     label_endings[index.name_concept[kept][labels]] = names.word_keys[names.wholes.last[labels]]
     arrays = _pack(names, index.name_kind[kept], _suspicion(index, names, kept))

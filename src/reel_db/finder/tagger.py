@@ -28,7 +28,7 @@ UNSCORED = -8.0
 PLAUSIBLE = -4.5
 # Of a span that is no name. One mention in 200 is longer.
 MAX_WORDS = 10
-_ROWS = 8192  # whose features are copied into one matrix at a time, which bounds memory
+_ROWS = 4096  # whose features are copied into one matrix at a time, which bounds memory
 
 
 class Tagger(NamedTuple):

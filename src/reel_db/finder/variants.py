@@ -13,6 +13,7 @@ from reel_db.arrays import (
     Floats,
     Ints,
     Lists,
+    SortedKeys,
     best_rows,
     distinct,
     hashes,
@@ -20,7 +21,6 @@ from reel_db.arrays import (
     spread,
 )
 from reel_db.finder import english
-from reel_db.finder.counts import places_of_many
 from reel_db.finder.names import searched_names
 from reel_db.index.concepts import Index
 from reel_db.text.short_forms import ShortForms
@@ -73,7 +73,7 @@ class Variants(NamedTuple):
 
         runs = _runs(text, known, roots)
         bags = runs.total(roots)
-        named = places_of_many(arrays["bags"], bags) >= 0
+        named = SortedKeys(arrays["bags"]).places(bags) >= 0
         # One word alone says too little for a synonym of it to be trusted. It must be made from a name.
         single = runs.first[runs.sizes == 1]
         alone = (places_in(arrays["alone"], derived) >= 0)[numbers[single]]
@@ -84,7 +84,7 @@ class Variants(NamedTuple):
 
     def lack_one_word(self, spans: Spans) -> Bools:
         """Whether a name has each span's roots and one more."""
-        return places_in(self.arrays["shortened"], spans.total(self.roots)) >= 0
+        return SortedKeys(self.arrays["shortened"]).places(spans.total(self.roots)) >= 0
 
     def have_head(self, spans: Spans, concepts: Ints) -> Bools:
         """Whether each span has the head word of some name of its concept, or a word that means the same."""

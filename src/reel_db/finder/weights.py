@@ -26,6 +26,7 @@ def kind_of(index: Index) -> str:
     return kinds.pop() if len(kinds) == 1 and kinds <= set(KINDS) else GENERAL
 
 
+@cache
 def tagger(kind: str) -> Tagger:
     return Tagger.unpack(read(kind), "tagger")
 
@@ -35,6 +36,7 @@ def documents(kind: str) -> Keys:
     return read(kind)["documents"]
 
 
+@cache
 def habits() -> LabelCounts:
     return LabelCounts.unpack(read("habits"), "habits")
 
@@ -50,4 +52,5 @@ def write(name: str, arrays: Arrays) -> None:
     small = {key: array.astype(np.float16) if key.endswith(".counts") else array for key, array in arrays.items()}
     FOLDER.mkdir(exist_ok=True)
     np.savez_compressed(FOLDER / f"{name}.npz", allow_pickle=False, **small)
-    read.cache_clear()
+    for cached in (read, tagger, habits):
+        cached.cache_clear()

@@ -45,7 +45,7 @@ class WordEvidence(NamedTuple):
     rows: Ints
 
     def of_stem(self, places: Ints) -> Floats:
-        return self.table[self.rows[places], 0]
+        return self.table[:, 0].take(self.rows[places], axis=0)
 
     def odds(self, label: int) -> Floats:
         odds: Floats = self.table[:, 0, 1 + label][self.rows]
@@ -84,11 +84,12 @@ def word_features(given: TaggerInput, evidence: WordEvidence, places: Ints) -> F
     features: Features = {}
     for side, at in {"word": places, "previous": places - 1, "next": places + 1}.items():
         features |= {f"{side}.{name}": values[at] for name, values in flags.items()}
-        features[f"{side}.stem"] = evidence.of_stem(at) * ~text.is_edge[at, None]
+        features[f"{side}.stem"] = stems = evidence.of_stem(at)
+        stems[text.is_edge[at]] = 0
         features[f"{side}.usage"] = hits.usage(at)
         features[f"{side}.habits"] = wording.habits(at)
-    table = evidence.table[:, :, : 1 + PREDICTED].take(evidence.rows[places], axis=0)
-    features |= {f"word.{key}": table[:, column] for column, key in enumerate(WORD_KEYS) if column}
+    table = evidence.table.take(evidence.rows[places], axis=0)
+    features |= {f"word.{key}": table[:, column, : 1 + PREDICTED] for column, key in enumerate(WORD_KEYS) if column}
     long_end = np.zeros(size, np.float32)
     long_end[short_forms.short.first] = evidence.of_stem(short_forms.long.last)[:, 1 + LAST]
     long_end[short_forms.short.last] = long_end[short_forms.short.first]

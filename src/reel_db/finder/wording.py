@@ -116,7 +116,7 @@ class Wording:
     def _word_habits(self) -> Floats:
         by_stem, by_ending = self._habits.evidence(self.keys[:, _HABIT_KEYS]).transpose(1, 0, 2)
         by_ending[:, 0] = 0
-        habits: Floats = np.where(by_stem[:, :1] > 0, by_stem, by_ending)
+        habits: Floats = np.ascontiguousarray(np.where(by_stem[:, :1] > 0, by_stem, by_ending))
         return habits
 
 

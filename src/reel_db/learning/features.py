@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from reel_db.arrays import Bools, Floats, Ints
 
@@ -23,9 +24,7 @@ def column_names(features: Features) -> tuple[str, ...]:
 
 def matrix(features: Features, columns: Sequence[str], dtype: type[np.floating]) -> Floats:
     """The features side by side, in the order of `columns`, which must name exactly these."""
-    if sorted(columns) != list(column_names(features)):
-        unknown, missing = sorted(features.keys() - set(columns)), sorted(set(columns) - features.keys())
-        raise ValueError(f"The network has other features or widths: {unknown} are unknown, and {missing} missing.")
+    _check(features, columns)
     transposed = np.empty((len(columns), len(features[columns[0]])), dtype)
     start = 0
     for name in dict.fromkeys(columns):
@@ -33,6 +32,24 @@ def matrix(features: Features, columns: Sequence[str], dtype: type[np.floating])
         transposed[start : start + width] = features[name].T
         start += width
     return transposed.T
+
+
+def sparse_matrix(features: Features, columns: Sequence[str]) -> sparse.coo_array:
+    """As `matrix`."""
+    _check(features, columns)
+    entries = []
+    for name in dict.fromkeys(columns):
+        places = np.flatnonzero(values := features[name].ravel())
+        row, column = np.divmod(places, _width(features[name]))
+        entries.append((values[places], row, column + columns.index(name)))
+    values, row, column = map(np.concatenate, zip(*entries, strict=True))
+    return sparse.coo_array((values.astype(float), (row, column)), shape=(len(features[columns[0]]), len(columns)))
+
+
+def _check(features: Features, columns: Sequence[str]) -> None:
+    if sorted(columns) != list(column_names(features)):
+        unknown, missing = sorted(features.keys() - set(columns)), sorted(set(columns) - features.keys())
+        raise ValueError(f"The network has other features or widths: {unknown} are unknown, and {missing} missing.")
 
 
 def joined(parts: Sequence[Features]) -> Features:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reel_db.arrays import Arrays, Floats, Ints, blocks, group_max
-from reel_db.learning.features import Features, matrix
+from reel_db.learning.features import Features, matrix, sparse_matrix
 
-_ROWS = 1024  # of a product at a time, which then stays in the processor's cache
+_ROWS = 256  # of a product at a time, which then stays in the processor's cache
 
 
 class Network(NamedTuple):
@@ -35,14 +35,26 @@ class Network(NamedTuple):
 
         They are worked out in float64, so that the size of the batch cannot show in a rounded score.
         """
-        x, units = matrix(features, self.features, np.float32), len(self.bias)
+        x = matrix(features, self.features, np.float32).T
+        first, constant = self._first_layer()
+        parts = blocks(x.shape[1], _ROWS)
+        return np.concatenate([self._from_sums(first.T @ x[:, rows].astype(float), constant) for rows in parts])
+
+    def sparse_logits(self, features: Features) -> Floats:
+        """As `logits`, and quicker where nearly every value is 0."""
+        first, constant = self._first_layer()
+        return self._from_sums((sparse_matrix(features, self.features) @ first).T, constant)
+
+    def _first_layer(self) -> tuple[Floats, Floats]:
+        """For the features as they are given, with a column for each hidden unit and then for each output."""
         first = np.hstack([self.hidden, self.direct]).astype(float) * self.scale[:, None]
-        constant, output = np.concatenate([self.bias, self.offset]) - self.mean @ first, self.output.astype(float)
-        logits = np.empty((len(x), len(self.offset)))
-        for rows in blocks(len(x), _ROWS):
-            sums = x[rows].astype(float) @ first
-            sums += constant
-            logits[rows] = np.maximum(sums[:, :units], 0) @ output + sums[:, units:]
+        return first, np.concatenate([self.bias, self.offset]) - self.mean @ first
+
+    def _from_sums(self, sums: Floats, constant: Floats) -> Floats:
+        """`sums` has a column for each example, and is overwritten."""
+        sums += constant[:, None]
+        active, direct = sums[: len(self.bias)], sums[len(self.bias) :]
+        logits: Floats = (self.output.T @ np.maximum(active, 0, out=active) + direct).T
         return logits
 
 

@@ -15,6 +15,7 @@ from reel_db.index.concepts import Index, Indexes
 from reel_db.index.xrefs import CrossReferences
 from reel_db.learning.model import Model
 from reel_db.learning.model_file import ModelVersion
+from reel_db.learning.threads import one_blas_thread
 from reel_db.linker import selection
 from reel_db.linker.cells import Cells
 from reel_db.linker.graph import LocalGraph
@@ -107,6 +108,7 @@ class Job:
         if settings.options.xref:
             self._xrefs(settings.options.xref)
 
+    @one_blas_thread()
     def link(self, documents: Sequence[Document], settings: RunSettings) -> None:
         """All that depends only on the documents, the ontologies and the options."""
         options = settings.options

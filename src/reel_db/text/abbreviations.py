@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 # "5-HT", "rt-PA" and "HMG-CoA-RI" fit; a longer string is a word or a remark.
 MAX_SHORT = 12
 # How far before the bracket a long form may start.
 MAX_LONG = 160
+# The brackets of a batch, which the finder reads and then the linker.
+_REMEMBERED = 8192
 
 # What a bracket holds up to its first comma or semicolon: "(DOX; 5 mg/kg)". One inner pair may stand in it.
-_BRACKET = re.compile(r"[(\[]\s*((?:[^()\[\];,]|,(?=\S)|\([^()]{1,9}\)){2,120}+)(?:[)\]]|[;,]\s)")
+_BRACKET = re.compile(r"\(\s*+((?:[^();,]{1,120}+|,(?=\S)|\([^()]{1,9}\)){1,20}+)(?:\)|[;,]\s)")
+_MAX_INSIDE = 120
 _SHORT = re.compile(r"[^\W_][\w\-‐–/+.,'()]*(?: [\w\-+]+)?")
 # A bracket that gives a unit or an amount defines nothing: "size (bp)", "dose (5 mg)".
 _UNIT = re.compile(
@@ -40,18 +44,25 @@ def bracketed(text: str, wanted: Container[str] | None = None) -> Iterator[Defin
 
     With `wanted`, only the short forms that are in it, less any plural s, are worked out.
     """
-    for match in _BRACKET.finditer(text):
-        inside, start = match[1].rstrip(), match.start()
+    for match in _BRACKET.finditer(text.replace("[", "(").replace("]", ")")):
+        inside, start = text[match.start(1) : match.end(1)].rstrip(), match.start()
+        if not 2 <= len(inside) <= _MAX_INSIDE:
+            continue
         before = text[max(0, start - MAX_LONG) : start].rstrip()
         last = "".join(before.rsplit(maxsplit=1)[-1:])
         if wanted is not None and inside.removesuffix("s") not in wanted and last.removesuffix("s") not in wanted:
             continue
-        short = is_short_form(inside)
-        long = _long_form(inside, before) if short else ""
-        if not long and is_acronym(last) and len(last) < len(inside) and _long_form(last, inside):
-            yield Definition(last, " ".join(inside.split()), start)
-        elif short:
-            yield Definition(inside, long, start)
+        if found := _defined(inside, before, last):
+            yield Definition(*found, start)
+
+
+@lru_cache(_REMEMBERED)
+def _defined(inside: str, before: str, last: str) -> tuple[str, str] | None:
+    short = is_short_form(inside)
+    long = _long_form(inside, before) if short else ""
+    if not long and len(last) < len(inside) and is_acronym(last) and _long_form(last, inside):
+        return last, " ".join(inside.split())
+    return (inside, long) if short else None
 
 
 def is_short_form(text: str) -> bool:

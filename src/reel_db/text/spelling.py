@@ -8,6 +8,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 
+import numpy as np
+
+from reel_db.arrays import spread
+from reel_db.text.column import StringColumn, numbered
+
 # Stands as a word before and after each text.
 EDGE = "\0"
 # The soft hyphen. It replaces whatever parts one word: "osteo-\narthritis", "non-Hodgkin".
@@ -99,6 +104,7 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
 ]
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITES]
 
+_CUT = b"\xff"  # which UTF-8 never has
 _GREEK = "α-ωΑ-Ωµ"
 _RAISED = "⁰¹²³⁴-⁹"
 _LETTER = rf"[^\W\d_{_GREEK}{_RAISED}₀-₉]"
@@ -109,9 +115,28 @@ _WORD = re.compile(
 )
 
 
-def split(texts: Sequence[str]) -> list[str]:
-    """The gap before each word and then the word, for all the texts with their edges. Last comes an empty gap."""
-    return _WORD.split(_mended(texts))
+def split(texts: Sequence[str]) -> tuple[StringColumn, StringColumn]:
+    """The gap before each word, and the word, for all the texts with their edges.
+
+    Six in seven of a batch's chunks are repeats, such as "patients,", so only the distinct ones are searched for words.
+    """
+    chunks, numbers = numbered(_chunks(_mended(texts)))
+    decoded = [chunk.decode(errors="surrogatepass") + " " for chunk in chunks]
+    pieces = _WORD.split("".join(decoded))
+    word_ends, chunk_ends = (np.cumsum(np.fromiter(map(len, each), int, len(each))) for each in (pieces, decoded))
+    stops = np.searchsorted(word_ends[1::2], chunk_ends, "right")
+    sizes = np.diff(stops, prepend=0)
+    places = spread((stops - sizes)[numbers], sizes[numbers])[1]
+    return StringColumn(pieces[::2], np.concatenate([[0], places[:-1] + 1])), StringColumn(pieces[1::2], places)
+
+
+def _chunks(text: str) -> list[bytes]:
+    """The text, cut at each space that a plain letter or a digit follows. So every chunk starts with a word."""
+    encoded = np.frombuffer(text.encode(errors="surrogatepass"), np.uint8).copy()
+    following = encoded[1:]
+    starts_word = ((following | np.uint8(32)) - np.uint8(ord("a")) < 26) | (following - np.uint8(ord("0")) < 10)
+    encoded[:-1] |= ((encoded[:-1] == ord(" ")) & starts_word) * np.uint8(_CUT[0])
+    return encoded.tobytes().split(_CUT)
 
 
 def split_words(texts: Sequence[str]) -> list[str]:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reel_db.arrays import Bools, Ints, group_max, hashes, spread
-from reel_db.text.column import StringColumn
+from reel_db.arrays import Bools, Ints, group_max, hashes, padded, spread
 from reel_db.text.normalise import normal, plain
 from reel_db.text.sentences import closing_marks, opening_marks, sentence_starts
 from reel_db.text.spelling import JOINER, SIGNS, split
@@ -28,8 +27,8 @@ def places_in(ordered: Keys | Ints, keys: Keys | Ints) -> Ints:
     """Each key's place in a sorted array, or -1."""
     if not len(ordered):
         return np.full(len(keys), -1)
-    places = np.searchsorted(ordered, keys) % len(ordered)
-    return np.where(ordered[places] == keys, places, -1)
+    places = np.searchsorted(ordered, keys)
+    return np.where(ordered.take(places, mode="clip") == keys, places, -1)
 
 
 def chained(left: Keys, right: Keys) -> Keys:
@@ -43,7 +42,8 @@ class Spans(NamedTuple):
     last: Ints  # inclusive
 
     def take(self, rows: Ints | Bools) -> "Spans":
-        return Spans(self.first[rows], self.last[rows])
+        places = np.flatnonzero(rows) if rows.dtype == bool else rows  # a mask is slow to apply
+        return Spans(self.first[places], self.last[places])
 
     @property
     def sizes(self) -> Ints:
@@ -68,7 +68,7 @@ class Spans(NamedTuple):
 
     def values_at(self, wanted: "Spans", values: Ints, default: int) -> Ints:
         """Given a value for each of these spans, which are in order, that of each wanted one."""
-        return np.append(values, default)[places_in(self.codes, wanted.codes)]
+        return padded(values, default)[places_in(self.codes, wanted.codes)]
 
     def highest(self, values: Ints, words: int) -> Ints:
         """For each word of the text, the highest value of the spans that cover it, or 0."""
@@ -96,8 +96,7 @@ class Text:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
-        pieces = split(texts)
-        self.gaps, self.words = StringColumn(pieces[:-1:2]), StringColumn(pieces[1::2])
+        self.gaps, self.words = split(texts)
         self.lengths: Ints = self.words.each(len, int)
         self.words.distinct = [word.replace(JOINER, "") for word in self.words.distinct]
         self.gap_lengths: Ints = self.gaps.each(len, int)
@@ -112,6 +111,7 @@ class Text:
         self.stems = list(map(normal, self.words.distinct))  # of the distinct words
         self.stem_keys = hashes(self.stems)
         self.word_keys: Keys = self.stem_keys[self.words.numbers]
+        self._running_keys: dict[bool, Keys] = {}
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -136,7 +136,11 @@ class Text:
     def keys(self, spans: Spans, typed: bool = False) -> Keys:
         """Equal for spans with the same normal form or, if `typed`, the same words letter for letter."""
         powers, inverses = self._powers
-        keys: Keys = spans.total((self.typed_keys if typed else self.word_keys) * powers) * inverses[spans.first]
+        if typed not in self._running_keys:
+            terms = (self.typed_keys if typed else self.word_keys) * powers
+            self._running_keys[typed] = np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)])
+        running = self._running_keys[typed]
+        keys: Keys = (running[spans.last + 1] - running[spans.first]) * inverses[spans.first]
         return keys
 
     def local_keys(self, spans: Spans, typed: bool = False) -> Keys:
@@ -144,14 +148,12 @@ class Text:
         return chained(self.keys(spans, typed), self.document[spans.first].astype(np.uint64))
 
     def inner_breaks(self, spans: Spans) -> Ints:
-        count: Ints = spans.total(self.breaks) - self.breaks[spans.first]
+        count: Ints = self._breaks_so_far[spans.last] - self._breaks_so_far[spans.first]
         return count
 
     def is_whole(self, spans: Spans) -> Bools:
         """Whether each span starts and ends where a word does as a reader sees it: "CD" in "CD4" does not."""
-        apart = self.is_edge | self.is_sign
-        glued = (self.gap_lengths == 0) & ~apart & ~np.roll(apart, 1)
-        whole: Bools = ~glued[spans.first] & ~glued[spans.last + 1]
+        whole: Bools = ~self._glued[spans.first] & ~self._glued[spans.last + 1]
         return whole
 
     @cached_property
@@ -193,6 +195,16 @@ class Text:
         document = self.document[spans.first]
         origin = self.ends[self.edges[document]]
         return document, self.starts[spans.first] - origin, self.ends[spans.last] - origin
+
+    @cached_property
+    def _breaks_so_far(self) -> Ints:
+        return np.cumsum(self.breaks)
+
+    @cached_property
+    def _glued(self) -> Bools:
+        apart = self.is_edge | self.is_sign
+        glued: Bools = (self.gap_lengths == 0) & ~apart & ~np.roll(apart, 1)
+        return glued
 
     @cached_property
     def _powers(self) -> list[NDArray[Any]]:

@@ -122,7 +122,8 @@ class Outline:
             "after": self.near(second, np.arange(1, AFTER + 1)),
         }
         return {
-            name: _ONE_HOT[symbols].reshape(-1, symbols.shape[1] * _ONE_HOT.shape[1]) for name, symbols in slots.items()
+            name: _ONE_HOT.take(symbols, axis=0).reshape(-1, symbols.shape[1] * _ONE_HOT.shape[1])
+            for name, symbols in slots.items()
         } | {
             "all before": self._held(opening, first - opening),
             "all between": self._held(first + 1, between),

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
+from scipy import sparse
 
 from reel_db.arrays import Arrays, Floats, Ints, best_rows
 from reel_db.data import RELATION_TYPES, Evidence
@@ -13,7 +14,7 @@ from reel_db.learning.features import Features
 from reel_db.learning.network import Network, sigmoid, softmax
 from reel_db.relations.shipped.pairs import EntityPairs
 from reel_db.relations.shipped.reading import Outline
-from reel_db.relations.shipped.standing import Standing, highest, totals
+from reel_db.relations.shipped.standing import Standing, highest
 from reel_db.relations.shipped.words import SLOT_BITS, Bag, Words
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.npz")
@@ -63,7 +64,7 @@ class Scorer:
     def __init__(self, pairs: EntityPairs, reader: Network) -> None:
         self.pairs = pairs
         outline, self._standing = Outline(pairs), Standing(pairs)
-        self._readings = softmax(reader.logits(outline.features()))[:, 1:]
+        self._readings = softmax(reader.sparse_logits(outline.features()))[:, 1:]
         self._features = self._standing.of_entities() | self._standing.of_meetings(self._readings) | outline.cues()
         words = Words(pairs, outline)
         ends = {"chemical": pairs.chemical, "disease": pairs.disease}
@@ -80,7 +81,8 @@ class Scorer:
         for bag, uses in self.bags:
             rows = weights.row_of_slot[bag.slots]
             known = np.flatnonzero(rows >= 0)
-            sums = totals(bag.rows[known], weights.table[rows[known]] * bag.values[known, None], bag.size)
+            entries = bag.values[known], (bag.rows[known], rows[known])
+            sums = sparse.coo_array(entries, shape=(bag.size, len(weights.table))) @ weights.table
             for name, taken in uses.items():
                 scores[name] = sums[taken, :types]
                 scores["all words"] = scores["all words"] + sums[taken, types:]
