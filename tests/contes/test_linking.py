@@ -168,7 +168,9 @@ def test_a_newer_format_is_refused(lab):
 def test_an_encoder_is_taken_from_a_folder(lab, tmp_path, monkeypatch):
     lab.train(encoder=None)
     expected = lab.link("camembert", candidates=3)
-    shutil.copytree(Path(hf_hub_download(DEFAULT_ENCODER, "tokenizer.json")).parent, tmp_path / "mine")
+    shutil.copytree(
+        Path(hf_hub_download(DEFAULT_ENCODER, "tokenizer.json", local_files_only=True)).parent, tmp_path / "mine"
+    )
     monkeypatch.chdir(tmp_path)
     lab.train(encoder="mine")
     monkeypatch.chdir(tmp_path.parent)

@@ -68,7 +68,7 @@ def test_a_damaged_file_costs_only_itself_and_alone_is_an_error(save):
         ("d.txt", lambda: "1|t|" + "a" * (limits.MAX_TEXT + 1), "10,000,000 characters"),
         ("d.json", lambda: '{"passages": [{"offset": 2000000000, "text": "a"}]}', "10,000,000 characters"),
         ("d.json", lambda: '{"mentions": [], "x": ' + "[" * 200 + "]" * 200 + "}", "nested"),
-        ("d.json", lambda: "[" * 100_000, "nested"),
+        ("d.json", lambda: "[" * 100_000 + "]" * 100_000, "nested"),
         ("d.xml", lambda: "<collection>" + "<document>" * 300, "nested"),
     ],
 )

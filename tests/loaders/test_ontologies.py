@@ -183,7 +183,7 @@ def owl(doctype, label):
         (owl(" " * 300_000 + '<!ENTITY a "http://x/&obo;&obo;">', "&a;"), "XML entity"),
         ('<Ontology xmlns="http://www.w3.org/2002/07/owl#"/>', "not RDF/XML"),
         ("@prefix : <http://x/> .\n:a :b", "not valid Turtle"),
-        ('{"graphs": [{"nodes": [' + "[" * 100_000, "not OBO Graphs"),
+        ('{"graphs": [{"nodes": [' + "[" * 100_000 + "]" * 100_000 + "]}]}", "not OBO Graphs"),
     ],
     ids=lambda value: repr(value[:20]),
 )

@@ -81,5 +81,5 @@ def _decoded(noted: str | None) -> Meanings:
 
 
 def _save(run: Run, key: str, sources: list[str], targets: list[str], meanings: Meanings) -> None:
-    noted = msgspec.json.encode(meanings).decode() if meanings else None
+    noted = msgspec.json.encode(meanings, order="sorted").decode() if meanings else None
     run(SAVE, key=key, sources=sources, targets=targets, meanings=noted)
