@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 import typer
-from support import MINI
+from support import DOC, MINI, run
 
 import reel_db
 from reel_db.cli import app
@@ -49,3 +49,10 @@ def test_a_run_resumes_only_with_options_that_give_the_same_links(db, changed, r
         Journal(db.job(o).recipe, RunSettings(o, True))._folder for o in (options, replace(options, **changed))
     )
     assert (first == second) is resumes
+
+
+def test_a_command_imports_no_library_that_it_does_not_use(clean_neo4j):
+    run("load", MINI)
+    imported = {line.split()[-1] for line in run("link", DOC, PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()}
+    assert {"neo4j", "numpy"} <= imported
+    assert not {"pandas.core", "pytest", "numpy.f2py.rules"} & imported

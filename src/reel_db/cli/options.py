@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from os import PathLike
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import reel_db
+from reel_db.cli.imports import lean_imports
 from reel_db.options import DECLARED, Declared, describe
 
 if TYPE_CHECKING:
@@ -40,14 +40,8 @@ Column = Annotated[str | None, Option(metavar="NAME", help="The column of a tabl
 
 
 def connect(ontology_file: list[Path] | None = None, relations: list[Path] | None = None) -> "ReelDB":
-    # The driver imports these where it finds them, which doubles its start-up, to offer results that we never ask for.
-    hidden = [name for name in ("pandas", "pyarrow") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
-    try:
+    with lean_imports():
         return reel_db.connect(ontology_file=ontology_file or (), relations=relations or ())
-    finally:
-        for name in hidden:
-            del sys.modules[name]
 
 
 @dataclass

@@ -106,7 +106,7 @@ def _warn_misplaced(document: Document, mention: Mention, name: str, line: int) 
 
 
 def read_documents(
-    paths: Iterable[Path],
+    paths: Iterable[Path | str],
     format: str | None = None,
     column: ColumnChoice = None,
     on_error: Callable[[InputError], None] | None = None,
@@ -126,7 +126,7 @@ def read_documents(
     if format := format and registry.canonical(format):
         registry.find(format, "reader")
     run = _Run(on_error)
-    found = recognition.find_files(paths, format, raw_text)
+    found = recognition.find_files(map(Path, paths), format, raw_text)
     sizes = {path: path.stat().st_size for path in found if path != files.STDIN and path.is_file()}  # pipes have none
     open_source = partial(Source, format=format, column=column, raw_text=raw_text, sheet=sheet)
     total = sum(sizes.values()) or 1

@@ -19,13 +19,13 @@ from reel_db.errors import InputError
 _BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
-def write_documents(documents: Iterable[Document], path: Path | None, format: str | None = None) -> None:
+def write_documents(documents: Iterable[Document], path: Path | str | None, format: str | None = None) -> None:
     """Stream documents to a file, or to stdout (JSON Lines unless `format` is given) when `path` is None.
 
     Whatever is wrong with `path` or `format` is refused before the first document is pulled.
     """
     documents = (document for document in documents if not document.deleted)
-    path = None if path == files.STDIN else path
+    path = None if path is None or Path(path) == files.STDIN else Path(path)
     formats = [registry.canonical(format)] if format else _formats_for(path)
     registry.find(formats[0], "writer")
     several_files = registry.REGISTRY[formats[0]].several_files
