@@ -169,7 +169,8 @@ def main() -> None:
     parser.add_argument("--cross-validate", action="store_true", help="measure on the training splits instead of dev")
     arguments = parser.parse_args()
     if arguments.rebuild:
-        np.savez_compressed(WEIGHTS_FILE, **fitting.fit(examples(), indexes(), fitting.fit_reader()).arrays())
+        weights = fitting.fit(examples(), indexes(), fitting.fit_reader())
+        np.savez_compressed(WEIGHTS_FILE, allow_pickle=False, **weights.arrays())
         print(f"Wrote {WEIGHTS_FILE}: {WEIGHTS_FILE.stat().st_size / 1e6:.2f} MB.")
         return
     rows = [cross_validate()] if arguments.cross_validate else measure()

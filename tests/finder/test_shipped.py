@@ -26,6 +26,8 @@ def signs(tmp_path_factory):
     names = ["hypoplastic kidney", "short hand", "short foot", "neuron", "sensory neuron", "ureteric stone", "single"]
     terms = {"X:0": "all", "X:1": ("finding", "is_a: X:0"), "X:2": ("modifier", "is_a: X:0")}
     terms |= {f"X:{n}": (name, "is_a: X:1") for n, name in enumerate([*names, "fraction A", "bone"], 10)}
+    names = ["hand pain", "foot pain", "neck pain", "nevus", "basal neuron", "kidney neuron"]
+    terms |= {f"X:{n}": (name, "is_a: X:1") for n, name in enumerate(names, 30)}
     terms |= {"X:3": ("onset", "is_a: X:2"), "X:4": ("bone cyst", "is_a: X:1")}
     with connected(tmp_path_factory.mktemp("signs") / "signs.obo", terms, "X:1") as db:
         yield db
@@ -39,6 +41,9 @@ def signs(tmp_path_factory):
         ("There was neuronal loss.", [("neuronal", "neuron")]),
         ("Sensory neurons died.", [("Sensory neurons", "sensory neuron")]),
         ("A bone cyst grew.", [("bone", "bone"), ("bone cyst", "bone cyst")]),
+        ("Two nevi grew.", [("nevi", "nevus")]),
+        ("We saw neurons in the basal layer.", [("neurons", "neuron")]),
+        ("We saw sensory neurons in the kidney.", [("sensory neurons", "sensory neuron")]),
         ("The ureteric bud grew.", []),
         ("A single dose was given at onset.", []),
         ("We took one fraction a day.", []),
@@ -50,6 +55,18 @@ def test_an_ontology_of_no_known_kind(signs, text, expected):
 
 def test_a_coordination_has_a_link_for_each_side(signs):
     assert ("short hands and feet", "short hand", "short foot") in found(signs, "She had short hands and feet.")
+
+
+@pytest.mark.parametrize("listed", ["neck, hand and foot pain", "neck, hand, and foot pain"])
+def test_a_list_has_a_link_for_each_item(signs, listed):
+    assert (listed, "neck pain", "hand pain", "foot pain") in found(signs, f"She had fever, {listed}.")
+
+
+def test_a_noun_stands_for_its_name_without_the_ontologys_topic(tmp_path):
+    names = ["photoreceptor", "eye photoreceptor", "pineal photoreceptor", "follicle", "follicle stem"]
+    terms = {"X:0": "cell"} | {f"X:{n}": (f"{name} cell", "is_a: X:0") for n, name in enumerate(names, 1)}
+    with reel_db.connect(ontology_file=write_obo(tmp_path / "cells.obo", terms)) as db:
+        assert found(db, "Follicles and photoreceptors died.") == [("photoreceptors", "photoreceptor cell")]
 
 
 def test_a_branch_asks_for_its_qualifiers(signs):
@@ -111,6 +128,10 @@ def test_short_forms_and_formulas_need_no_definition(db):
 )
 def test_an_opposite_or_a_fragment_is_no_mention(phrases, text, finder):
     assert not {"ST elevation infarction", "dopamine", "fentanyl"} & {*phrases(text, finder=finder)}
+
+
+def test_a_temperature_is_no_isotope(phrases):
+    assert phrases("The solution of CH2Cl2 and NaCl was heated to 338K.") == ["CH2Cl2", "NaCl"]
 
 
 def test_a_hyphen_alone_makes_no_fragment(phrases):

@@ -10,8 +10,9 @@ from reel_db.arrays import Bools, Floats, Ints, distinct, spread
 from reel_db.data import Mention
 from reel_db.text.tokens import Spans
 
-# F1 is highest when every mention with a probability over half of F1 is taken.
-MIN_BELIEF = 0.4
+# F1 is highest when every mention with a probability over half of F1 is taken. A span and its link tend to be right
+# together, so their product is a little too low. In cross-validation F1 is flat from 0.3 to 0.4.
+MIN_BELIEF = 0.35
 # The least probability of a span that a list or the ontology vouches for, whatever a shipped tagger says.
 TRUSTED = 0.8
 

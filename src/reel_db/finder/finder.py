@@ -81,9 +81,8 @@ class Finder:
             kept &= accepted.highest(len(text) - accepted.first, len(text))[first] <= len(text) - first
             claims = claims.take(kept).listing(accepted)
         spans = claims.spans
-        return claims.take(
-            ~(guards.denied(text, spans) | guards.fragments(text, spans) | guards.ends_in_article(wording, spans))
-        )
+        wrong = guards.denied(text, spans) | guards.fragments(text, spans) | guards.measures(text, spans)
+        return claims.take(~(wrong | guards.ends_in_article(wording, spans)))
 
 
 def prepare(index: Index) -> None:

@@ -132,7 +132,7 @@ class _Counter:
 
 
 def _counted(
-    counter: _Counter | None, counts: LabelCounts, keys: list[Keys], labels: list[Bools], places: list[Ints]
+    counter: _Counter | None, counts: LabelCounts, keys: list[Keys], labels: list[Bools], places: Sequence[Ints]
 ) -> tuple[LabelCounts, list[Floats]]:
     """The counts with every corpus's rows, and each row's evidence. That leaves its document out, as a new one is."""
     if not counter:

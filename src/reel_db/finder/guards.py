@@ -17,6 +17,7 @@ _SUBSTITUENT = re.compile(
 )
 _NON = hashes(["non"])[0]
 _CALLED = frozenset({"gene", "genes", "cell", "cells"})
+_LIGHT = frozenset("BCFHKNOPSV")  # the elements of one letter with no isotope of three digits
 _LIGAND = re.compile(r"(?![IV]+$)[A-Z]")
 _BOND = re.compile(r"['′]?[)\]]*[-‐‑–][(\[]*")
 
@@ -49,6 +50,12 @@ def ends_in_article(wording: Wording, spans: Spans) -> Bools:
     continued = wording.spaced[after] & ~wording.function_words[after] & ~text.is_edge[after]
     article: Bools = text.words.at(spans.last, "a".__eq__) & wording.spaced[spans.last] & continued
     return article
+
+
+def measures(text: Text, spans: Spans) -> Bools:
+    """Whether each span is a number and its unit that look like an isotope: "310K", "100V"."""
+    measure = _where((spans.sizes == 2) & (text.gap_lengths[spans.last] == 0), text, spans.last, _LIGHT.__contains__)
+    return _where(measure, text, spans.first, lambda word: word.isdigit() and len(word) > 2)
 
 
 def gene_symbols(wording: Wording, spans: Spans) -> tuple[Bools, Bools]:

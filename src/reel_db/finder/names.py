@@ -118,7 +118,7 @@ class Names:
     def concept_keys(self, concepts: Ints) -> list[Keys]:
         """The keys of the concepts' ids, of their first parents' ids, and so on up. No concept (-1) has the key 0.
 
-        Then those of their labels' last words, and of their ancestors at each of `CLASS_DEPTHS`.
+        Then those of their labels' last words, and of their ancestors at each of `CLASS_SHARES`.
         """
         line = [concepts]
         while len(line) < GENERATIONS:
@@ -219,8 +219,9 @@ def _abbreviated(dictionary: Dictionary) -> Keys:
 
 
 def _classes(first_parents: Ints) -> Ints:
-    """For each concept, its nearest ancestors by first parents that have at least `CLASS_SIZES` concepts under them."""
-    sizes, above = np.zeros(len(first_parents), int), np.arange(len(first_parents))
+    """For each concept, its nearest ancestors by first parents that have at least `CLASS_SHARES` of all under them."""
+    sizes = np.zeros(len(first_parents), int)
+    above: Ints = np.arange(len(first_parents))
     for _ in range(MAX_DEPTH):
         above = above[above >= 0]
         sizes += np.bincount(above, minlength=len(sizes))
@@ -243,7 +244,8 @@ def _suspicion(index: Index, names: Text, kept: Ints) -> Ints:
     own_type = names.words.at(first, lambda word: word.lower().removesuffix("s") in types)
     loose_or_brand = ((kinds > _EXACT) | (kinds > 0) & _has_capital(names)) & (names.lengths[first] <= MAX_ACCIDENT)
     suspect = loose_or_brand | own_type | heading & (len(index) >= MIN_HEADED)
-    return np.where(suspect, _EVERYDAY, _INFLECTED).astype(np.int8)
+    suspicion: Ints = np.where(suspect, _EVERYDAY, _INFLECTED).astype(np.int8)
+    return suspicion
 
 
 def _styled(index: Index, names: Text) -> Bools:

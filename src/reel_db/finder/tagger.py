@@ -101,7 +101,7 @@ def candidates(given: TaggerInput, logits: Floats) -> Spans:
 
 
 def _named(given: TaggerInput) -> Spans:
-    loose = (given.variants.spans, given.variants.coordinated) if given.variants else ()
+    loose = (given.variants.spans, given.variants.coordinated, given.variants.headless) if given.variants else ()
     return Spans.join([given.hits.mentions, given.hits.abbreviated, given.wording.short_forms.short, *loose])
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reel_db.arrays import Bools, Ints, spread
+from reel_db.arrays import Bools, Ints, among, spread
 from reel_db.finder import english
 from reel_db.finder.claims import Claims, LinkedClaims
 from reel_db.finder.names import Verdict
-from reel_db.finder.variants import heads
+from reel_db.finder.variants import CONJUNCTIONS, heads
 from reel_db.finder.word_features import TaggerInput
 from reel_db.index import hierarchy, routing
 from reel_db.index.concepts import Index
@@ -14,6 +14,8 @@ from reel_db.text.tokens import Spans
 
 # A variant is trusted if its head word heads this share of the names that have it: "ES cells", but not "cell barrier".
 MIN_HEADSHIP = 0.3
+# A synonym of one word is trusted from this many letters, unless it is an everyday word or a symbol.
+MIN_SYNONYM = 5
 
 
 def weighed(given: TaggerInput, claims: Claims) -> Claims:
@@ -25,14 +27,39 @@ def weighed(given: TaggerInput, claims: Claims) -> Claims:
     assert variants
     meant = given.wording.short_forms.written_out(spans)
     verdicts = hits.spans.values_at(meant, hits.verdicts, Verdict.NONE)
-    named = (verdicts == Verdict.LABEL) | (verdicts == Verdict.SYNONYM) & (meant.sizes > 1)
+    everyday = text.words.at(meant.first, english.is_everyday)
+    telling = ~everyday & ~given.wording.capitals[meant.last] & (text.lengths[meant.last] >= MIN_SYNONYM)
+    named = (verdicts == Verdict.LABEL) | (verdicts == Verdict.SYNONYM) & ((meant.sizes > 1) | telling)
     reworded = (spans.total(variants.roots == 0) > 0) & given.wording.ends_phrase[spans.last]
     headed = (spans.sizes == 1) | (variants.headship[heads(text, meant)] > MIN_HEADSHIP)
     trusted = named | meant.among(variants.spans) & (reworded | headed) | meant.among(variants.coordinated)
+    trusted |= _counted(given, spans) & ~everyday
     # An everyday adjective only qualifies another word: "single", "conserved". A branch asks for it.
     qualifying = (spans.sizes == 1) & (verdicts > Verdict.NONE) & given.wording.are_adjectives(spans.first)
     qualifying &= text.words.at(spans.first, english.is_everyday) & (given.names.allowed is None)
-    return claims.trusting(trusted).take(~qualifying)
+    return claims.trusting(trusted).take(~qualifying & ((verdicts >= Verdict.SYNONYM) | ~_miscut(given, spans)))
+
+
+def _counted(given: TaggerInput, spans: Spans) -> Bools:
+    """Whether each span is a name without the ontology's topic, and a noun, which its document has in the plural."""
+    assert given.variants
+    headless, keys = spans.among(given.variants.headless), given.text.local_keys(spans)
+    return headless & among(keys, keys[headless & given.text.words.at(spans.last, lambda word: word.endswith("s"))])
+
+
+def _miscut(given: TaggerInput, spans: Spans) -> Bools:
+    """Whether each span, if it is no name, has only happened on a name's words."""
+    text, variants, names = given.text, given.variants, given.hits.mentions
+    assert variants
+    coordinated = spans.among(variants.coordinated)
+    # "Cells in the basal" layer, and "neurons and peripherally" projecting axons.
+    unfinished = (heads(text, spans) < spans.last) & ~given.wording.ends_phrase[spans.last]
+    joined = spans.among(variants.spans) & (spans.total(text.words.each(CONJUNCTIONS.__contains__)) > 0)
+    # The "neurons in the spinal cord" of "motor neurons in the spinal cord".
+    crossing = Spans(names.first + 1, names.last).highest(names.last, len(text))[spans.first]
+    reworded = spans.total(variants.roots == 0) > 0
+    miscut: Bools = (unfinished | joined) & ~coordinated | (crossing > 0) & (crossing < spans.last) & reworded
+    return miscut
 
 
 def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:
@@ -44,6 +71,7 @@ def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:
     named, varied, coordinated = map(meant.among, (given.hits.mentions, variants.spans, variants.coordinated))
     # The linker takes any span for a mention, and so reads "ureteric" as a cell of the ureter.
     kept = named | varied | coordinated | meant.among(given.hits.abbreviated) | variants.have_head(meant, concepts)
+    kept |= spans.among(variants.headless)
     kept &= ~(given.names.qualifiers[concepts] & given.wording.are_common(spans.last))
     kept |= linked.claims.listed
 
@@ -52,13 +80,14 @@ def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:
     holds_head = (spans.first[inner] <= head) & (head <= spans.last[inner])
     more_general = _are_above(index, concepts[inner], concepts[outer])
     # A name yields to a longer span that is none only if that means a kind of it, or says another name in other words.
-    padded = (concepts[inner] == concepts[outer]) | holds_head & ~more_general & ~varied[outer]
+    same = concepts[inner] == concepts[outer]
+    padded = same & (named[inner] | ~varied[outer]) | holds_head & ~more_general & ~varied[outer]
     kept[outer[padded & (named | varied)[inner] & ~named[outer] & ~coordinated[outer]]] = False
     # "Sensory neuron" says all that its "neuron" does. But phenotyping lists a general sign beside the special one,
     # as "colitis" beside "ulcerative colitis". And "palmar and plantar pits" has two things to say.
     implied = ~more_general if "phenotype" in map(routing.kind_of, index.info.types) else holds_head
     conjunct = coordinated[outer] & (spans.sizes[inner] > 1)
-    kept[inner[kept[outer] & (implied | ~(named | varied)[inner]) & ~conjunct]] = False
+    kept[inner[kept[outer] & (implied | same | ~(named | varied)[inner]) & ~conjunct]] = False
     return kept
 
 

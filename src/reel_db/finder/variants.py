@@ -1,6 +1,7 @@
 """Runs of words that are a name in other words or another order: "the kidneys were hypoplastic"."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
@@ -36,6 +37,8 @@ MIN_SWAPS = 3
 MIN_SWAP_SHARE = 0.2
 # A word that heads this share of the names only says what the ontology is about, as "cell" does. Texts add it.
 MIN_TOPIC_SHARE = 0.3
+# A word stands for itself and the topic if so many names end in the two, and that share of the names that have it.
+MIN_KINDS, MIN_KIND_SHARE = 3, 0.8
 # The words that one side of an "and" may have to itself.
 MAX_CONJUNCT = 2
 
@@ -44,7 +47,7 @@ _SUFFIX = re.compile(
 )
 _MADE_FROM_NOUN = re.compile(r"[a-z]{3}(?:al|ic|ous|ar|ary|ive|ian|[ai])$")  # an adjective, or a Latin plural
 _LAST_SOUND = re.compile(r"s?t$")  # "necrotic" and "necrosis", "hypoplastic" and "hypoplasia"
-_CONJUNCTIONS = frozenset({"and", "or"})
+CONJUNCTIONS = frozenset({"and", "or"})
 _PREPOSITIONS = frozenset({"of", "in", "to", "on", "with", "from", "by", "for"})
 
 
@@ -53,6 +56,7 @@ class Variants(NamedTuple):
 
     spans: Spans  # in order, each with all the roots of a name and no others
     coordinated: Spans  # in order, each a name with either side of its "and": "palmar and plantar pits"
+    headless: Spans  # in order, each a word that is a name once the topic is added: "photoreceptors"
     roots: Keys  # of each word of the text; 0 for a linking word
     known: Bools  # whether some name has each word's root
     headship: Floats  # the share of the names with each word's root that it is the head of
@@ -80,7 +84,10 @@ class Variants(NamedTuple):
         alone[alone] = text.words.at(single[alone], _MADE_FROM_NOUN.search)
         named[runs.sizes == 1] = alone
         coordinated = _coordinated(text, runs, bags, roots, arrays["bags"])
-        return Variants(runs.take(named), runs.take(coordinated), roots, known, headship, arrays)
+        unbroken = text.inner_breaks(runs) == 0
+        single = single[places_in(arrays["headless"], text.word_keys[single]) >= 0]
+        headless = Spans(single, single)
+        return Variants(runs.take(named & unbroken), coordinated, headless, roots, known, headship, arrays)
 
     def lack_one_word(self, spans: Spans) -> Bools:
         """Whether a name has each span's roots and one more."""
@@ -96,12 +103,14 @@ class Variants(NamedTuple):
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("finder-variants-6", _build)
+    return index.part("finder-variants-8", _build)
 
 
 @lru_cache(1 << 16)
 def root(stem: str) -> str:
     """What a word shares with those derived from it: "neuron" and "neuronal", "muscle" and "muscular"."""
+    if len(stem) == MIN_LETTERS and stem.endswith("i"):
+        stem = f"{stem[:-1]}us"  # too short to lose its ending: "loci", "nevi"
     while (shorter := _SUFFIX.sub("", stem)) != stem and len(shorter) >= MIN_LETTERS:
         stem = shorter
     return _LAST_SOUND.sub("s", stem) if len(stem) > MIN_LETTERS else stem
@@ -118,27 +127,47 @@ def _roots(text: Text) -> Keys:
 def _runs(text: Text, known: Bools, roots: Keys) -> Spans:
     """The spans that have only linking words and known roots, and the latter at both ends."""
     first = np.flatnonzero(known)
-    stops = np.flatnonzero(~known & (roots > 0) | text.is_edge | text.breaks)
+    last_comma = text.words.each(CONJUNCTIONS.__contains__) & text.gaps.each(_is_comma)  # "nose, ear, and eye"
+    stops = np.flatnonzero(~known & (roots > 0) | text.is_edge | text.breaks & ~last_comma)
     owner, last = spread(first, np.minimum(stops[np.searchsorted(stops, first, "right")] - first, MAX_WORDS))
     runs = Spans(first[owner], last).take(known[last])
     return runs.take(text.is_whole(runs))
 
 
-def _coordinated(text: Text, runs: Spans, bags: Keys, roots: Keys, names: Keys) -> Bools:
-    joins = text.words.each(_CONJUNCTIONS.__contains__)
+def _coordinated(text: Text, runs: Spans, bags: Keys, roots: Keys, names: Keys) -> Spans:
+    joins = text.words.each(CONJUNCTIONS.__contains__)
     rows, places = np.flatnonzero(runs.total(joins) == 1), np.flatnonzero(joins)
-    join = places[np.searchsorted(places, runs.first[rows])]
-    before, after = join - runs.first[rows], runs.last[rows] - join
-    found = np.zeros(len(bags), bool)
+    runs, bags = runs.take(rows), bags[rows]
+    join = places[np.searchsorted(places, runs.first)]
+    before, after = join - runs.first, runs.last - join
+    found = []
     for left, right in product(range(1, MAX_CONJUNCT + 1), repeat=2):
         # What the two sides share stands at one end of the run.
         fits = (before == left) & (after > right) | (before > left) & (after == right)
+        shared = bags.copy()
         for side in (Spans(join - left, join), Spans(join, join + right)):
             left_out = side.take(fits).total(roots)
+            shared[fits] -= left_out
             # A side that is a name alone shares nothing: "neurons and glial cells".
-            fits[fits] = (places_in(names, bags[rows[fits]] - left_out) >= 0) & (places_in(names, left_out) < 0)
-        found[rows[fits]] = True
-    return found
+            fits[fits] = (places_in(names, bags[fits] - left_out) >= 0) & (places_in(names, left_out) < 0)
+        found.append(runs.take(fits & ~text.breaks[join]))
+        fits &= before == left
+        found += _longer_lists(text, runs.take(fits), shared[fits], roots, names)
+    return Spans.of(distinct(Spans.join(found).codes))
+
+
+def _longer_lists(text: Text, spans: Spans, shared: Keys, roots: Keys, names: Keys) -> Iterator[Spans]:
+    """Coordinations with each further word before a comma that makes a name with their shared end."""
+    while len(spans.first):
+        item = roots[spans.first - 1]
+        listed = text.gaps.at(spans.first, _is_comma) & (item > 0)
+        listed &= (places_in(names, shared + item) >= 0) & (places_in(names, item) < 0)
+        spans, shared = Spans(spans.first - 1, spans.last).take(listed), shared[listed]
+        yield spans.take(text.is_whole(spans))
+
+
+def _is_comma(gap: str) -> bool:
+    return gap.rstrip() == "," and len(gap) > 1
 
 
 def _build(index: Index) -> Arrays:
@@ -161,10 +190,19 @@ def _build(index: Index) -> Arrays:
         "headship": (heading / (uses + 1)).astype(np.float32),
         "bags": distinct(np.concatenate([bags, bags[~topical & topical.any()] + meanings[topic]])),
         "alone": distinct(vocabulary[word[head[(sizes == 1) & (names.lengths[head] > MIN_LETTERS)]]]),
+        "headless": _headless(names, head[topical & (sizes > 1)] - 1),
         "shortened": distinct(bags[name] - roots[content]),
         "heads.offsets": np.searchsorted(concept, np.arange(len(index) + 1)),
         "heads.values": word[head].astype(np.int32),
     }
+
+
+def _headless(names: Text, before_topic: Ints) -> Keys:
+    """The words that make a name with the topic, and that longer names qualify in turn: "eye photoreceptor cell"."""
+    words, before = np.unique(names.word_keys[before_topic], return_counts=True)
+    uses = np.bincount(places_in(words, names.word_keys) + 1, minlength=len(words) + 1)[1:]
+    alone = before_topic[names.is_edge[before_topic - 1] & (names.lengths[before_topic] >= MIN_LETTERS)]
+    return np.intersect1d(words[(before >= MIN_KINDS) & (before >= MIN_KIND_SHARE * uses)], names.word_keys[alone])
 
 
 def heads(text: Text, spans: Spans) -> Ints:

@@ -90,7 +90,8 @@ class ListTargets:
         return spread(self._bounds[examples], self._bounds[examples + 1] - self._bounds[examples])
 
     def error(self, logits: Floats, owners: Ints, rows: Ints) -> Floats:
-        probability = list_softmax(logits[:, 0] + self.offset[rows], owners, owners.max(initial=0) + 1)[0] + 1e-12
+        size = int(owners.max(initial=0)) + 1
+        probability = list_softmax(logits[:, 0] + self.offset[rows], owners, size)[0] + 1e-12
         right = probability * self.right[rows]
         error: Floats = (probability - right / np.maximum(np.bincount(owners, right), 1e-12)[owners])[:, None]
         return error

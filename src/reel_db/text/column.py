@@ -31,7 +31,8 @@ class StringColumn:
         """The function's value at each place. It is worked out once, however many stages ask."""
         if (function, dtype) not in self._known:
             self._known[function, dtype] = np.fromiter(map(function, self.distinct), dtype, len(self.distinct))
-        return self._known[function, dtype].take(self.numbers)
+        values: NDArray[Any] = self._known[function, dtype].take(self.numbers)
+        return values
 
     def at(self, places: Ints, function: Callable[[str], object], dtype: DTypeLike = bool) -> NDArray[Any]:
         """The function's value at some places only."""
@@ -41,4 +42,5 @@ class StringColumn:
         used = np.flatnonzero(wanted)
         results: NDArray[Any] = np.zeros(len(self.distinct), dtype)
         results[used] = np.fromiter(map(function, map(self.distinct.__getitem__, used.tolist())), dtype, len(used))
-        return results[numbers]
+        values: NDArray[Any] = results[numbers]
+        return values

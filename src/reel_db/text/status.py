@@ -26,7 +26,7 @@ def mark(documents: Sequence[Document], text: Text | None = None) -> None:
     A mention with no offsets, or wrong ones, gets a status only if it has the same wherever the text has its words.
     """
     placed, ranges, loose = _located(documents)
-    rows = np.arange(len(placed))
+    rows: Ints = np.arange(len(placed))
     if text is None:
         texts = [document.text for document in documents]
         if placed and not loose:

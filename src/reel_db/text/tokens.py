@@ -68,7 +68,8 @@ class Spans(NamedTuple):
 
     def values_at(self, wanted: "Spans", values: Ints, default: int) -> Ints:
         """Given a value for each of these spans, which are in order, that of each wanted one."""
-        return padded(values, default)[places_in(self.codes, wanted.codes)]
+        found: Ints = padded(values, default)[places_in(self.codes, wanted.codes)]
+        return found
 
     def highest(self, values: Ints, words: int) -> Ints:
         """For each word of the text, the highest value of the spans that cover it, or 0."""

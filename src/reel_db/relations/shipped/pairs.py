@@ -96,7 +96,8 @@ class EntityPairs:
         order = np.lexsort((apart << 32 | gap, codes))
         opens = run_starts(codes[order])
         # A pair keeps its nearest meeting, and any others within one sentence.
-        order, opens = (each[opens | (apart[order] == 0)] for each in (order, opens))
+        kept = opens | (apart[order] == 0)
+        order, opens = order[kept], opens[kept]
         self.first, self.second, self.gap, self.apart = first[order], second[order], gap[order], apart[order]
         self.pair: Ints = np.cumsum(opens) - 1
         self.nearest: Ints = np.flatnonzero(opens)  # of each pair, a meeting

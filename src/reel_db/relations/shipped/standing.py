@@ -22,10 +22,11 @@ def totals(groups: Ints, values: Floats, size: int) -> Floats:
 
 def best_rival(groups: Ints, values: Floats) -> Floats:
     """For each row, column by column, the highest value among the other rows of its group, or 0."""
-    size = groups.max(initial=0) + 1
+    size = int(groups.max(initial=0)) + 1
     top = highest(groups, values, size)[groups]
     alone = (values == top) & (totals(groups, (values == top).astype(float), size)[groups] == 1)
-    return np.where(alone, highest(groups, values * ~alone, size)[groups], top)
+    top[alone] = highest(groups, values * ~alone, size)[groups][alone]
+    return top
 
 
 class Standing:

@@ -67,7 +67,8 @@ class Words:
     def _symbols(self, occurrences: Ints, *steps: int) -> Ints:
         """One number for the symbols at those steps from each occurrence."""
         near = self._outline.near(self._outline.place[occurrences], np.array(steps))
-        return near @ len(SYMBOLS) ** np.arange(len(steps))
+        numbers: Ints = near @ len(SYMBOLS) ** np.arange(len(steps))
+        return numbers
 
     def meetings(self) -> Bag:
         """For each pair, the words of the sentences that it shares."""
