@@ -105,6 +105,12 @@ def test_a_large_ontologys_everyday_names_are_left_out_and_a_short_lists_are_not
         assert len(found(small, text)) == 2
 
 
+def test_a_rare_disease_is_found_though_it_looks_like_none(tmp_path):
+    terms = {"DOID:0": "disease", "DOID:1": ("varicocele", "is_a: DOID:0"), "DOID:2": ("monilethrix", "is_a: DOID:0")}
+    with connected(tmp_path / "doid.obo", terms, "DOID:0") as large:
+        assert len(found(large, "We studied the role of this gene in varicocele and in monilethrix.")) == 2
+
+
 def test_a_span_that_the_ontology_lacks_is_no_mention():
     with reel_db.connect(ontology_file=MINI) as db:
         assert found(db, "Diazepam caused pancreatitis.") == [("Diazepam", "diazepam")]

@@ -15,6 +15,8 @@ from reel_db.text.tokens import Spans
 MIN_BELIEF = 0.35
 # The least probability of a span that a list or the ontology vouches for, whatever a shipped tagger says.
 TRUSTED = 0.8
+# That of a rare name which no corpus has shown. In cross-validation two in five are marked, and most others could be.
+UNHEARD_OF = 0.45
 
 
 class Claims(NamedTuple):
@@ -37,8 +39,8 @@ class Claims(NamedTuple):
         listed[known] |= self.listed
         return Claims(joint, probabilities, listed).trusting(listed)
 
-    def trusting(self, rows: Bools) -> "Claims":
-        return self._replace(probabilities=np.maximum(self.probabilities, TRUSTED * rows))
+    def trusting(self, rows: Bools, least: float = TRUSTED) -> "Claims":
+        return self._replace(probabilities=np.maximum(self.probabilities, least * rows))
 
 
 class LinkedClaims(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 
 from reel_db.arrays import Bools
 from reel_db.finder import guards, stored, untaught, variants, weights
-from reel_db.finder.claims import MIN_BELIEF, Claims, LinkedClaims, apart
-from reel_db.finder.names import MIN_HEADED, ListedPhrases, Names, Verdict
+from reel_db.finder.claims import MIN_BELIEF, UNHEARD_OF, Claims, LinkedClaims, apart
+from reel_db.finder.names import MAX_ACRONYM, MIN_HEADED, ListedPhrases, Names, Verdict
 from reel_db.finder.span_features import SPAN_KEYS, span_keys
 from reel_db.finder.tagger import Tagger
 from reel_db.finder.word_features import TaggerInput
@@ -46,6 +46,8 @@ class Finder:
             known = claims.spans.among(given.hits.abbreviated) & ~claims.spans.among(given.wording.short_forms.short)
             known &= claims.spans.total(given.text.lengths) > 2
             claims = claims.trusting(known)
+        if self.kind in ("disease", "chemical") and not self._trained:
+            claims = claims.trusting(self._unheard_of(given, claims), UNHEARD_OF)
         claims = untaught.weighed(given, claims) if self._untaught else claims
         claims = claims.take(claims.probabilities > MIN_BELIEF)
         if not self._trained and len(self.index) < MIN_HEADED:
@@ -60,6 +62,20 @@ class Finder:
         if self._untaught:
             return linked.take(untaught.wanted(given, linked))
         return linked if self.tagger.nests else linked.flattened()
+
+    def _unheard_of(self, given: TaggerInput, claims: Claims) -> Bools:
+        """Whether each doubted span is a rare one-word name of a wanted class, which only looks unlike the others.
+
+        The corpora leave a chemical ontology's proteins and roles unmarked, and want every class of diseases.
+        """
+        spans, wording = claims.spans, given.wording
+        rare = (claims.probabilities < UNHEARD_OF) & (spans.sizes == 1) & spans.among(given.hits.mentions)
+        rare &= (given.text.lengths[spans.last] > MAX_ACRONYM) & ~wording.capitals[spans.last]
+        rare[rare] = ~wording.are_common(spans.last[rare])
+        keys = span_keys(given, spans.take(rare))[:, [SPAN_KEYS.index(key) for key in ("phrase", "class", "subclass")]]
+        seen, odds = self.tagger.span_counts.evidence(keys).T
+        rare[rare] = (seen[0] == 0) & ((self.kind == "disease") | (odds[1] > 0) & (odds[2] >= 0))
+        return rare
 
     def _genes(self, given: TaggerInput, spans: Spans) -> Bools:
         """Whether each span is the symbol of a gene or a cell line. "ATP signalling" is not, as the counts know."""
