@@ -69,6 +69,14 @@ def test_a_noun_stands_for_its_name_without_the_ontologys_topic(tmp_path):
         assert found(db, "Follicles and photoreceptors died.") == [("photoreceptors", "photoreceptor cell")]
 
 
+def test_latin_words_are_found_by_their_adjectives(tmp_path):
+    names = ["cortex", "larynx", "femur", "hippocampus", "mitochondrion"]
+    terms = {f"X:{n}": name for n, name in enumerate(names)}
+    with reel_db.connect(ontology_file=write_obo(tmp_path / "parts.obo", terms)) as db:
+        text = "Cortical loss, laryngeal pain, femoral fractures, hippocampal damage and mitochondrial swelling."
+        assert [name for _, name in found(db, text)] == names
+
+
 def test_a_branch_asks_for_its_qualifiers(signs):
     assert found(signs, "A dose was given at onset.", branch="modifier") == [("onset", "onset")]
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from reel_db.arrays import Bools, Floats, Ints
 from reel_db.data import Document, Mention, Span
-from reel_db.finder import weights
+from reel_db.finder import untaught, weights
 from reel_db.finder.claims import MIN_BELIEF, Claims, LinkedClaims, apart
 from reel_db.finder.english import COPULAS
 from reel_db.finder.finder import Finder
+from reel_db.finder.word_features import TaggerInput
 from reel_db.finder.wording import Wording
 from reel_db.index.concepts import Index, Indexes
 from reel_db.learning.model import Model
@@ -45,7 +46,7 @@ class Annotator:
         wording, literal = Wording(text, weights.habits()), finder == "dictionary"
         inputs = [each.read(wording, literal) for each in self._finders]
         claims = list(map(Finder.literal if literal else Finder.tagged, self._finders, inputs))
-        found = self._linked(documents, text, claims, link, self._calibrated and not literal)
+        found = self._linked(documents, text, inputs, claims, link, self._calibrated and not literal)
         found = found if literal else list(map(Finder.believed, self._finders, inputs, found))
         family = [n if not literal and each.tagger.nests else -1 for n, each in enumerate(self._finders)]
         spans = Spans.join([part.claims.spans for part in found])
@@ -60,7 +61,13 @@ class Annotator:
             document.mentions.append(mention)
 
     def _linked(
-        self, documents: Sequence[Document], text: Text, claims: Sequence[Claims], link: LinkFunction, weigh: bool
+        self,
+        documents: Sequence[Document],
+        text: Text,
+        inputs: Sequence[TaggerInput],
+        claims: Sequence[Claims],
+        link: LinkFunction,
+        weigh: bool,
     ) -> list[LinkedClaims]:
         """Each ontology's claims that got a good enough link. All are linked at once, and are each other's context."""
         for document in documents:
@@ -69,9 +76,14 @@ class Annotator:
             _add_mentions(documents, text, spans, each.index)
             for each, (spans, *_) in zip(self._finders, claims, strict=True)
         ]
-        link(documents, MIN_BELIEF if weigh else None)
+        floor = untaught.CONFIRMABLE if any(each.untaught for each in self._finders) else MIN_BELIEF
+        link(documents, floor if weigh else None)
         linked = []
-        for each, claimed, mentions in zip(self._finders, claims, found, strict=True):
+        for each, given, claimed, mentions in zip(self._finders, inputs, claims, found, strict=True):
+            for composite in (mention for mention in mentions if weigh and len(mention.links) > 1):
+                composite.links = [part for part in composite.links if part.score >= MIN_BELIEF]
+            if weigh and each.untaught:
+                untaught.confirm(given, claimed.spans, mentions)
             # A mention with no type is linked in every ontology, though only this one proposed it.
             name = each.index.info.name
             scores = np.array(

@@ -24,7 +24,7 @@ class Finder:
         self._trained = stored.read_tagger(model)
         self._accepted = ListedPhrases(stored.read_phrases(model, "accepted"))
         self._rejected = ListedPhrases(stored.read_phrases(model, "rejected"))
-        self._untaught = self.kind == weights.GENERAL and not self._trained
+        self.untaught = self.kind == weights.GENERAL and not self._trained
 
     @cached_property
     def tagger(self) -> Tagger:
@@ -48,7 +48,7 @@ class Finder:
             claims = claims.trusting(known)
         if self.kind in ("disease", "chemical") and not self._trained:
             claims = claims.trusting(self._unheard_of(given, claims), UNHEARD_OF)
-        claims = untaught.weighed(given, claims) if self._untaught else claims
+        claims = untaught.weighed(given, claims) if self.untaught else claims
         claims = claims.take(claims.probabilities > MIN_BELIEF)
         if not self._trained and len(self.index) < MIN_HEADED:
             # Whoever lists a few concepts wants them all, however common their names.
@@ -59,7 +59,7 @@ class Finder:
 
     def believed(self, given: TaggerInput, linked: LinkedClaims) -> LinkedClaims:
         """The mentions that stay, of those that `tagged` proposed."""
-        if self._untaught:
+        if self.untaught:
             return linked.take(untaught.wanted(given, linked))
         return linked if self.tagger.nests else linked.flattened()
 

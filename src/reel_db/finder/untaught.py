@@ -1,8 +1,12 @@
 """What counts as a mention where no corpus of the ontology's kind has shown it."""
 
+from collections.abc import Sequence
+from itertools import compress
+
 import numpy as np
 
 from reel_db.arrays import Bools, Ints, among, spread
+from reel_db.data import Mention
 from reel_db.finder import english
 from reel_db.finder.claims import Claims, LinkedClaims
 from reel_db.finder.names import Verdict
@@ -16,6 +20,8 @@ from reel_db.text.tokens import Spans
 MIN_HEADSHIP = 0.3
 # A synonym of one word is trusted from this many letters, unless it is an everyday word or a symbol.
 MIN_SYNONYM = 5
+# The least score of a link that the variants agree with, and the least from which it can be raised to that.
+CONFIRMED, CONFIRMABLE = 0.5, 0.05
 
 
 def weighed(given: TaggerInput, claims: Claims) -> Claims:
@@ -60,6 +66,21 @@ def _miscut(given: TaggerInput, spans: Spans) -> Bools:
     reworded = spans.total(variants.roots == 0) > 0
     miscut: Bools = (unfinished | joined) & ~coordinated | (crossing > 0) & (crossing < spans.last) & reworded
     return miscut
+
+
+def confirm(given: TaggerInput, spans: Spans, mentions: Sequence[Mention]) -> None:
+    """Raise the score of each doubtful link whose concept is the one that its one word is derived from.
+
+    The linker doubts a derived word such as "hippocampal", but two methods that agree are mostly right.
+    """
+    index, variants = given.names.index, given.variants
+    assert variants
+    meant = given.wording.short_forms.written_out(spans)
+    varied = np.flatnonzero((meant.sizes == 1) & meant.among(variants.spans) & ~meant.among(given.hits.spans)).tolist()
+    rows = [row for row in varied if len(links := mentions[row].links) == 1 and links[0].score < CONFIRMED]
+    concepts = index.numbers([mentions[row].links[0].id for row in rows])
+    for row in compress(rows, variants.reword(meant.take(np.array(rows, int)), concepts)):
+        mentions[row].links = [mentions[row].links[0]._replace(score=CONFIRMED)]
 
 
 def wanted(given: TaggerInput, linked: LinkedClaims) -> Bools:

@@ -45,7 +45,11 @@ MAX_CONJUNCT = 2
 _SUFFIX = re.compile(
     r"(?<=...)(?:ation|ical|ity|ism|ous|ive|ing|ian|al|ar|ic|ed|um|us|is|ion|(?<=y)on|ul|[aeioy]|l(?<![aeiou]l))$"
 )
-_MADE_FROM_NOUN = re.compile(r"[a-z]{3}(?:al|ic|ous|ar|ary|ive|ian|[ai])$")  # an adjective, or a Latin plural
+_MADE_FROM_NOUN = re.compile(r"[a-z]{3}(?:al|ic|ous|ar|ary|ive|ian|[ai]|ices|nges)$")  # an adjective, or a Latin plural
+# The endings that change in derived words: "cortex", "thorax", "larynx", "femur", "abdomen". And "loci" is too short
+# to lose its own.
+_LATIN_STEMS = {"ex": "ic", "ix": "ic", "ax": "ac", "nx": "ng", "mur": "mor", "men": "min", "i": "us"}
+_LATIN = re.compile(r"(?<=...)(?:(?<!l)[aein]x)$|(?<=..)m(?:ur|en)$|(?<=^...)i$")
 _LAST_SOUND = re.compile(r"s?t$")  # "necrotic" and "necrosis", "hypoplastic" and "hypoplasia"
 CONJUNCTIONS = frozenset({"and", "or"})
 _PREPOSITIONS = frozenset({"of", "in", "to", "on", "with", "from", "by", "for"})
@@ -93,6 +97,10 @@ class Variants(NamedTuple):
         """Whether a name has each span's roots and one more."""
         return SortedKeys(self.arrays["shortened"]).places(spans.total(self.roots)) >= 0
 
+    def reword(self, spans: Spans, concepts: Ints) -> Bools:
+        """Whether each span has the roots of some name of its concept, and no others."""
+        return places_in(self.arrays["named"], chained(spans.total(self.roots), concepts.astype(np.uint64))) >= 0
+
     def have_head(self, spans: Spans, concepts: Ints) -> Bools:
         """Whether each span has the head word of some name of its concept, or a word that means the same."""
         row, head = Lists(self.arrays, "heads").take(concepts)
@@ -103,14 +111,14 @@ class Variants(NamedTuple):
 
 
 def prepare(index: Index) -> Arrays:
-    return index.part("finder-variants-8", _build)
+    return index.part("finder-variants-10", _build)
 
 
 @lru_cache(1 << 16)
 def root(stem: str) -> str:
     """What a word shares with those derived from it: "neuron" and "neuronal", "muscle" and "muscular"."""
-    if len(stem) == MIN_LETTERS and stem.endswith("i"):
-        stem = f"{stem[:-1]}us"  # too short to lose its ending: "loci", "nevi"
+    if latin := _LATIN.search(stem):
+        stem = stem[: latin.start()] + _LATIN_STEMS[latin[0]]
     while (shorter := _SUFFIX.sub("", stem)) != stem and len(shorter) >= MIN_LETTERS:
         stem = shorter
     return _LAST_SOUND.sub("s", stem) if len(stem) > MIN_LETTERS else stem
@@ -189,6 +197,7 @@ def _build(index: Index) -> Arrays:
         "meanings": meanings,
         "headship": (heading / (uses + 1)).astype(np.float32),
         "bags": distinct(np.concatenate([bags, bags[~topical & topical.any()] + meanings[topic]])),
+        "named": distinct(chained(bags, concept.astype(np.uint64))),
         "alone": distinct(vocabulary[word[head[(sizes == 1) & (names.lengths[head] > MIN_LETTERS)]]]),
         "headless": _headless(names, head[topical & (sizes > 1)] - 1),
         "shortened": distinct(bags[name] - roots[content]),
