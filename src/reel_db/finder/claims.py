@@ -15,7 +15,7 @@ from reel_db.text.tokens import Spans
 MIN_BELIEF = 0.35
 # The least probability of a span that a list or the ontology vouches for, whatever a shipped tagger says.
 TRUSTED = 0.8
-# That of a rare name which no corpus has shown. In cross-validation two in five are marked, and most others could be.
+# That of a rare name which no corpus has shown. In cross-validation half of such diseases are marked.
 UNHEARD_OF = 0.45
 
 

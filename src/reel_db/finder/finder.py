@@ -69,7 +69,9 @@ class Finder:
         The corpora leave a chemical ontology's proteins and roles unmarked, and want every class of diseases.
         """
         spans, wording = claims.spans, given.wording
-        rare = (claims.probabilities < UNHEARD_OF) & (spans.sizes == 1) & spans.among(given.hits.mentions)
+        least = Verdict.SYNONYM if self.kind == "disease" else Verdict.LABEL  # brands are words such as "Combat"
+        rare = (claims.probabilities < UNHEARD_OF) & (spans.sizes == 1)
+        rare &= given.hits.spans.values_at(spans, given.hits.verdicts, Verdict.NONE) >= least
         rare &= (given.text.lengths[spans.last] > MAX_ACRONYM) & ~wording.capitals[spans.last]
         rare[rare] = ~wording.are_common(spans.last[rare])
         keys = span_keys(given, spans.take(rare))[:, [SPAN_KEYS.index(key) for key in ("phrase", "class", "subclass")]]

@@ -33,7 +33,7 @@ MIN_PAIRS = 4  # that have a feature, for it to get a weight
 # A column of this size stands for the intercept, which the penalty then hardly touches.
 INTERCEPT = 5.0
 # The least probability of CAUSES, TREATS and ASSOCIATED. The last is the weakest claim, so it must be the likeliest.
-THRESHOLDS = (0.28, 0.38, 0.5)
+THRESHOLDS = (0.25, 0.3, 0.5)
 
 
 class LabelledPaper(NamedTuple):
