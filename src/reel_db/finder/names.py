@@ -54,6 +54,7 @@ class Hits(NamedTuple):
     spans: Spans  # distinct and in order
     verdicts: Ints
     concepts: Ints
+    mentions: Spans  # those that ordinary English allows
     joined: Bools  # for each word of the text, whether it stands before the next in some name
     abbreviated: Spans  # in order: the well-known short forms of names, such as HTN
     usage_table: Floats  # a row for each distinct word
@@ -62,10 +63,6 @@ class Hits(NamedTuple):
     def usage(self, places: Ints) -> Floats:
         """For each of those words, the log of how many names have it, start with it and end with it."""
         return self.usage_table.take(self.words[places], axis=0)
-
-    @property
-    def mentions(self) -> Spans:
-        return self.spans.take(self.verdicts >= Verdict.SYNONYM)
 
 
 class Names:
@@ -91,7 +88,9 @@ class Names:
         usage = np.log1p(self._arrays["usage"][places] * (places > -1)[:, None], dtype=np.float32)
         usage[0] = 0  # the edge is in every name
         abbreviated = codes.take(places_in(self._arrays["abbreviated"], text.keys(codes, typed=True)) >= 0)
-        return Hits(spans.take(best), verdicts[best], concepts[best], joined, abbreviated, usage, text.words.numbers)
+        spans, verdicts = spans.take(best), verdicts[best]
+        mentions = spans.take(verdicts >= Verdict.SYNONYM)
+        return Hits(spans, verdicts, concepts[best], mentions, joined, abbreviated, usage, text.words.numbers)
 
     @cached_property
     def qualifiers(self) -> Bools:

@@ -46,12 +46,12 @@ def span_features(given: TaggerInput, spans: Spans, logits: Floats, words: WordE
     """A row for each span. `logits` are the word network's, and `evidence` is the counts' for the span's keys."""
     (first, last), meant = spans, given.wording.short_forms.written_out(spans)
     ends = {"before": first - 1, "first": first, "last": last, "after": last + 1, "head": meant.last}
-    features: Features = {f"{end}.logits": logits[at] for end, at in ends.items()}
+    features: Features = {f"{end}.logits": logits.take(at, axis=0) for end, at in ends.items()}
     features |= {f"{end}.habits": given.wording.habits(ends[end]) for end in ("before", "first", "after", "head")}
     features |= {f"{end}.stem": words.of_stem(ends[end]) for end in ("first", "head")}
     features |= {f"{end}.usage": given.hits.usage(ends[end]) for end in ("first", "head")}
     features |= {f"counts.{key}": evidence[:, column] for column, key in enumerate(SPAN_KEYS)}
-    features["meant.first_logits"] = logits[meant.first]
+    features["meant.first_logits"] = logits.take(meant.first, axis=0)
     features["document.genes"] = given.wording.gene_share[given.text.document[first]]
     features |= {"span.inner_logits": _inner_logits(spans, logits), "meant.inner_logits": _inner_logits(meant, logits)}
     features |= _form(given, spans, meant) | _naming(given, spans, meant) | _variation(given, spans, meant)

@@ -145,7 +145,8 @@ def _habits_shown(wording: Wording) -> Bools:
 
 
 def _is_formula(word: str) -> bool:
-    return not word.islower() and bool(formulas.names_of(word))
+    ordinary = word.islower() or (len(word) > len("Arg") and word.istitle())
+    return not ordinary and bool(formulas.names_of(word))
 
 
 def _plain_gap(gap: str) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from reel_db.arrays import Arrays, Floats, Ints, blocks, group_max
 from reel_db.learning.features import Features, matrix, sparse_matrix
 
-_ROWS = 256  # of a product at a time, which then stays in the processor's cache
+_ROWS = 512  # of a product at a time, which then stays in the processor's cache
 
 
 class Network(NamedTuple):

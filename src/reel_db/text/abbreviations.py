@@ -100,10 +100,12 @@ def _look_up(short: str, defined: Mapping[str, str]) -> str | None:
 
 def _long_form(short: str, before: str) -> str:
     """The fewest last words that spell the short form."""
+    most = min(len(short) + 5, 2 * len(short))  # words; the paper's bound
+    if len(words := before.rsplit(maxsplit=most)) > most:
+        before = before[len(words[0]) :]
     if clause := _CLAUSE_END.match(before):
         before = before[clause.end() :]
-    most = min(len(short) + 5, 2 * len(short))  # words; the paper's bound
-    window = " ".join(before.split()[-most:])
+    window = " ".join(before.split())
     lowered = window.lower()
     start = _start(short, lowered) if len(lowered) == len(window) else -1
     if start < 0:
