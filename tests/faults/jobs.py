@@ -2,10 +2,12 @@
 
 import os
 import random
+import signal
 import subprocess
 import time
 from collections import Counter
 from contextlib import contextmanager
+from functools import partial
 
 from support import COMMAND, write_jsonl, write_obo
 
@@ -139,7 +141,11 @@ def canonical(value):
 @contextmanager
 def start(*arguments, **environment):
     command, pipe = [*COMMAND, *map(str, arguments)], subprocess.PIPE
-    with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8", env=os.environ | environment) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which tests run in the background ignore
+    env = os.environ | environment
+    with subprocess.Popen(
+        command, stdout=pipe, stderr=pipe, encoding="utf-8", env=env, preexec_fn=heed_ctrl_c
+    ) as process:
         try:
             yield process
         finally:
