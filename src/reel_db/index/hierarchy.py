@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from reel_db.arrays import Arrays, Bools, Floats, Ints, blocks, distinct
+from reel_db.arrays import Arrays, Bools, Floats, Ints, Lists, blocks, distinct
 from reel_db.index.concepts import Index
 
 
@@ -12,6 +12,15 @@ def parent_matrix(index: Index) -> sparse.csr_array:
     parents = index.parents
     entries = (np.ones(len(parents.values), bool), np.array(parents.values), np.array(parents.offsets))
     return sparse.csr_array(entries, shape=(len(index), len(index)))
+
+
+def children(index: Index) -> Lists:
+    return Lists(index.part("children-1", _children), "children")
+
+
+def _children(index: Index) -> Arrays:
+    matrix = parent_matrix(index).T.tocsr()
+    return {"children.offsets": matrix.indptr, "children.values": matrix.indices}
 
 
 def ancestry(index: Index, concepts: Ints, decay: float) -> sparse.csr_array:
@@ -36,11 +45,10 @@ def ancestry(index: Index, concepts: Ints, decay: float) -> sparse.csr_array:
 
 def branch(index: Index, heads: Ints) -> Bools:
     """True for the heads and everything under them."""
-    children = parent_matrix(index).T.tocsr()
     inside = np.zeros(len(index), bool)
     while len(heads):
         inside[heads] = True
-        below = children[heads].indices
+        below = children(index).take(heads)[1]
         heads = np.unique(below[~inside[below]])
     return inside
 
@@ -60,7 +68,7 @@ def information_content(index: Index) -> Floats:
 def _branch_sizes(index: Index) -> Arrays:
     """A concept with one parent adds its count to that parent's. Only the others need their ancestors listed."""
     offsets, parents = index.parents.offsets, index.parents.values
-    only_parent = np.where(np.diff(offsets) == 1, np.append(parents, -1)[offsets[:-1]], -1)
+    only_parent = np.where(np.diff(offsets) == 1, np.concatenate([parents, [-1]])[offsets[:-1]], -1)
     waiting = np.bincount(only_parent[only_parent >= 0], minlength=len(index))
     ready, children_left, parent_of = np.flatnonzero(waiting == 0).tolist(), waiting.tolist(), only_parent.tolist()
     counts, passed_up = [1] * len(index), np.zeros(len(index), bool)

@@ -5,7 +5,6 @@ In "levodopa-induced dyskinesia" the mention is "dyskinesia", and the concept is
 
 import re
 from collections.abc import Iterable, Mapping
-from itertools import islice
 
 _NAME = re.compile(r"drug[- ](?:induced )?(.+)|(.+), drug(?:[- ]induced)?")
 _BEFORE = re.compile(r"(?<!\S)(\S+)[- ](?:induced|associated) (?:\w+ )?\Z")
@@ -46,9 +45,11 @@ def is_about_side_effects(context: str) -> bool:
 
 def is_caused(text: str, context: str) -> bool:
     """Whether the document says anywhere that something caused it, and names no cause that is clearly no drug."""
-    lowered, causes = context.lower(), []
-    for match in islice(re.finditer(re.escape(condition(text)), lowered), _MAX_OCCURRENCES):
-        start, end = match.span()
+    lowered, key, causes, end = context.lower(), condition(text), [], 0
+    for _ in range(_MAX_OCCURRENCES):
+        if (start := lowered.find(key, end)) < 0:
+            break
+        end = start + len(key)
         found = _BEFORE.search(lowered, max(0, start - _WINDOW), start), _AFTER.match(lowered, end, end + _WINDOW)
         causes += [cause[1] for cause in found if cause]
     return bool(causes) and not _names_other_cause(" ".join(causes))

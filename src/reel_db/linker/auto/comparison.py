@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
 from reel_db.arrays import Bools, Floats, Ints, among, group_max, spread
@@ -16,6 +16,9 @@ from reel_db.linker.auto.vectors import cosines
 MIN_SURE = 3
 # Two words in different places are alternatives only if their vectors are this close.
 MIN_ALTERNATIVE = 0.4
+# Two words may be forms of one ("bridging", "bridged") if the shorter has at most this many letters after their stem,
+# and the longer at most twice as many.
+MAX_ENDING = 3
 
 
 class _Side(NamedTuple):
@@ -67,6 +70,7 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
         "keys.punctuated": punctuated,
         "keys.sure": (typed & (size - (capitals > 0) > 1)) | (same & (size >= MIN_SURE) & ~acronym & plain),
         "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
+        "keys.initials": (queries.letters[text] == lexicon.initials[name]) & (queries.letters[text] > 0),
         "keys.word_name": ~acronym,
         "keys.ordinary": same & (name_capitals < name_size / 2),
         "spelling.ratio": 2 * common / (length + other),
@@ -103,11 +107,13 @@ def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: 
     swaps: Features = {}
     if wording:
         harmless, contrast = wording.partners.between(words, name_words)
+        akin = np.maximum(harmless, _one_stem(queries, words, lexicon, name_words, ~same & (contrast == 0)))[cell]
         for side, place, roles, coverage in (
             (left, row, wording.roles, ours),
             (right, column, wording.name_roles, theirs),
         ):
             coverage |= _swap_coverage(side, roles, group_max(place, harmless[cell], len(side.pair)), pairs)
+            coverage["contrast.stems"] = _share(side, roles, group_max(place, akin, len(side.pair)), pairs)
         # A swap is between two words that the other side lacks.
         swapped = np.flatnonzero((found < 1)[row] & (name_found < 1)[column])
         pair, swap = left.pair[row[swapped]], cell[swapped]
@@ -122,6 +128,8 @@ def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: 
             "contrast.near_modifier_miss": group_max(pair, near * modifiers, pairs),
             "contrast.near_contrast": group_max(pair, near * contrast[swap], pairs),
             "contrast.both": ours["contrast.covered"] * theirs["contrast.covered"],
+            "contrast.stems_both": ours["contrast.stems"] * theirs["contrast.stems"],
+            "contrast.near_stem": group_max(pair, near * akin[swapped], pairs),
             "contrast.contrast": -group_max(pair, contrast[swap], pairs),
             "contrast.near_modifier": -group_max(pair, unknown * modifiers, pairs),
         }
@@ -158,11 +166,29 @@ def _swap_coverage(side: _Side, roles: Roles, found: Floats, pairs: int) -> dict
     """The same, where only a known harmless swap accounts for a word, and a word weighs what it does in names."""
     weight, telling = roles.weight[side.word], roles.telling[side.word] * (1 - found)
     return {
-        "contrast.covered": np.bincount(side.pair, weight * found, pairs) / np.bincount(side.pair, weight, pairs),
+        "contrast.covered": _share(side, roles, found, pairs),
         "contrast.heaviest_gap": -group_max(side.pair, weight * (1 - found), pairs),
         "contrast.modifier_gap": -group_max(side.pair, telling * ~side.head, pairs),
         "contrast.head_gap": -group_max(side.pair, telling * side.head, pairs),
     }
+
+
+def _share(side: _Side, roles: Roles, found: Floats, pairs: int) -> Floats:
+    weight = roles.weight[side.word]
+    return np.bincount(side.pair, weight * found, pairs) / np.bincount(side.pair, weight, pairs)
+
+
+def _one_stem(queries: Queries, words: Ints, lexicon: Lexicon, name_words: Ints, wanted: Bools) -> Bools:
+    """Whether each wanted pair of words differs in its endings alone, and not as two chemicals do."""
+    rows = np.flatnonzero(wanted & (queries.word_stems[words] == lexicon.word_stems[name_words]))
+    rows = rows[queries.word_roots[words[rows]] != lexicon.word_roots[name_words[rows]]]
+    left = [queries.phrases.vocabulary[n] for n in words[rows].tolist()]
+    right = lexicon.spellings.take(name_words[rows])
+    stem = cpdist(left, right, scorer=Prefix.similarity)
+    endings = np.array([list(map(len, left)), list(map(len, right))], int) - stem
+    found = np.zeros(len(words), bool)
+    found[rows] = (endings.min(axis=0) <= MAX_ENDING) & (endings.max(axis=0) <= np.minimum(2 * MAX_ENDING, stem))
+    return found
 
 
 def _polarity(side: _Side, found: Floats, pairs: int) -> Floats:

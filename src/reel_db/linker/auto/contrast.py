@@ -13,13 +13,13 @@ from reel_db.arrays import (
     Lists,
     best_rows,
     group_max,
-    hashes,
     matches,
     run_starts,
     spread,
 )
 from reel_db.index.concepts import Index
 from reel_db.learning.features import Features
+from reel_db.linker import denials
 from reel_db.linker.auto.lexicon import MAX_MARKED_WORDS, Lexicon, Queries, Texts
 from reel_db.linker.auto.swaps import ANYTHING, NOTHING, Swaps, Usage, count_swaps, implied_opposites
 
@@ -29,10 +29,10 @@ LABEL, PARENT, SYNONYM, SYSTEMATIC = range(4)
 MAX_CONCEPT_WORDS = 40
 # The harmless partners that a word keeps.
 MAX_PARTNERS = 12
-# The words after these are what the name denies.
-_DENIALS = hashes(["without", "not", "non"])
-# And so is the marker before this: "CD4-negative".
-_NEGATIVE = hashes(["negative"])
+# A swap counts as harmless from this likeness up, which takes two concepts that show it and none that deny it.
+MIN_HARMLESS = 0.6
+# A stand-in that is this sure shares a word's opposition to its affixed forms: "afebrile" denies "fever" too.
+MIN_STAND_IN = 0.75
 # Every word keeps this much weight, however common it is and however often synonyms leave it out.
 _MIN_WEIGHT = 0.05
 
@@ -76,7 +76,7 @@ class QueryWords(NamedTuple):
 
 class Contrast:
     def __init__(self, index: Index, lexicon: Lexicon, usage: Usage) -> None:
-        arrays = index.part(f"contrast-4-{lexicon.version}-{usage.digest}", lambda _: _build(index, lexicon, usage))
+        arrays = index.part(f"contrast-5-{lexicon.version}-{usage.digest}", lambda _: _build(index, lexicon, usage))
         self._arrays, self._lexicon, self._usage = arrays, lexicon, usage
         self._concept_words = Lists(arrays, "concept_words")
 
@@ -92,7 +92,9 @@ class Contrast:
         derived = Partners(words[owner], other, likeness.clip(0), (likeness < 0).astype(np.float32), likeness < 0)
         word, itself = lexicon.find_words(keys)
         ones = np.ones(len(word), np.float32)
-        joint = Partners.join(Partners(word, itself, ones, 0 * ones, ones == 0), counted, derived)
+        joint = Partners.join(
+            Partners(word, itself, ones, 0 * ones, ones == 0), counted, derived, self._opposed_too(derived)
+        )
         order = np.argsort(joint.word << 32 | joint.other, kind="stable")
         first = np.flatnonzero(run_starts(joint.word[order], joint.other[order]))
         best = [np.maximum.reduceat(column[order], first) for column in joint[2:]]
@@ -101,6 +103,15 @@ class Contrast:
         partners = Partners(joint.word[order[first]], joint.other[order[first]], *best)
         roles = _roles(arrays, keys, lexicon.frequencies(keys), len(lexicon.searched))
         return QueryWords(partners, roles, Roles(arrays["weight"], arrays["telling"]))
+
+    def _opposed_too(self, derived: Partners) -> Partners:
+        """The sure stand-ins of the opposites that an affix makes."""
+        arrays, rows = self._arrays, np.flatnonzero(derived.opposite)
+        owner, pair = matches(arrays["pairs.word"], self._lexicon.word_keys[derived.other[rows]])
+        sure = arrays["pairs.likeness"][pair] >= MIN_STAND_IN
+        word, other = derived.word[rows[owner[sure]]], arrays["pairs.other"][pair[sure]]
+        ones = np.ones(len(word), np.float32)
+        return Partners(word, other, 0 * ones, ones, ones > 0)
 
     def judge(self, queries: Queries, wording: QueryWords, text: Ints, concept: Ints) -> tuple[Features, Bools]:
         """Features of each (text, concept) pair from all the concept's names, and whether the text contradicts it."""
@@ -140,6 +151,9 @@ class Contrast:
         against_rest = (likeness < 0) & (named[slot] < 1) & (said[row] == 0)
         opposed = (likeness < 0) & against_label | against_rest & (in_synonym[row] > 0)
         opposed |= against_rest & (in_systematic[row] > 0) & (inherited[slot] < 1)
+        # In "absent/small" for "aplasia/hypoplasia", each of two opposites has a match of its own.
+        reworded = group_max(row, likeness * ~same, len(word)) >= MIN_HARMLESS
+        opposed &= ~(reworded[row] & (named[slot] >= MIN_HARMLESS))
 
         weight = wording.roles.weight[entry_word[slot_entry]]
         polar = np.bincount(partners.word, partners.opposite, len(queries.word_keys))[entry_word[slot_entry]] > 0
@@ -169,11 +183,7 @@ class Contrast:
 def _signed(texts: Texts, owner: Ints, place: Ints) -> Ints:
     """Each place's word << 1, plus 1 if its text denies it."""
     word = texts.words.values[place].astype(np.int64)
-    denial = np.isin(texts.word_keys, _DENIALS)[word]
-    before: Ints = np.cumsum(denial) - denial
-    denied = before > np.maximum.accumulate(before * (first := run_starts(owner)))
-    denied[:-1] |= (texts.word_keys == _NEGATIVE)[word[1:]] & ~first[1:]
-    signed: Ints = word << 1 | denied
+    signed: Ints = word << 1 | denials.denied(texts.word_keys[word], owner)
     return signed
 
 

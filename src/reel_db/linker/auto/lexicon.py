@@ -47,6 +47,10 @@ MAX_MEANING_WORDS = 8
 MAX_MARKED_WORDS = 3
 # Up to this length a name is a symbol or an acronym, whose case matters.
 MAX_SYMBOL = 4
+# A short form has this many letters. If more names than this have them as initials, that is no clue.
+INITIALS, MAX_SPELT = range(2, 6), 8
+# Forms of one word share at least this many letters, which are one number.
+STEM = 4
 
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum() and chr(code) not in "+\n")
 _POLARITY = re.compile(r"hyp(?:(er)|o)")
@@ -64,7 +68,9 @@ class Texts:
         self.locants = arrays["locants"]  # how many
         self.shapes = arrays["shapes"]  # characters, and capitals after the first
         self.word_keys = arrays["word_keys"]
+        self.initials = arrays["initials"]  # its words' first letters as one number, or 0 for too few or too many
         self.word_roots = arrays["word_roots"]
+        self.word_stems = arrays["word_stems"]
         self.word_vectors: Units = arrays["word_vectors"]
         self.word_lengths = arrays["word_lengths"]
         self.word_marks: Bools = arrays["word_marks"]
@@ -76,6 +82,7 @@ class Texts:
         word_vectors, word_lengths = embedded
         directions, lengths = sums(word_vectors, word_lengths, phrases.words, phrases.offsets)
         polar = map(_POLARITY.match, phrases.vocabulary)
+        stems = np.array(list(map(str.encode, phrases.vocabulary)), f"S{STEM}").view("<u4")
         arrays = {
             "words.offsets": phrases.offsets,
             "words.values": phrases.words,
@@ -83,7 +90,9 @@ class Texts:
             "lengths": lengths,
             "locants": np.bincount(phrases.owners[phrases.locants], minlength=len(texts)).clip(0, 255).astype(np.uint8),
             "word_keys": phrases.word_keys,
+            "initials": _initials(phrases, stems & 0xFF),
             "word_roots": phrases.root_keys,
+            "word_stems": stems,
             "word_vectors": word_vectors,
             "word_lengths": word_lengths,
             "word_marks": phrases.marks,
@@ -117,6 +126,7 @@ class Queries(Texts):
         embedded = lexicon.embed(phrases, self.misspellings, vectors) if lexicon else vectors.embed(phrases.vocabulary)
         arrays, self.vectors = Texts.pack(texts, phrases, embedded)
         super().__init__(arrays)
+        self.letters = np.array([_letters(text) if len(text) <= INITIALS.stop else 0 for text in texts], np.uint64)
 
 
 class Lexicon(Texts):
@@ -138,6 +148,7 @@ class Lexicon(Texts):
         self._joined_keys = HashTable(arrays, "joined_keys")
         self._bags = HashTable(arrays, "bags")
         self._unmarked = HashTable(arrays, "unmarked")
+        self._by_initials = HashTable(arrays, "by_initials")
         self._vocabulary = HashTable(arrays, "vocabulary")
 
     @staticmethod
@@ -145,7 +156,7 @@ class Lexicon(Texts):
         def build(_: Index) -> Arrays:
             return Lexicon.build(index.names.all(), index.name_concept, len(index), vectors)
 
-        version = f"10-{TEXT_VERSION}-{vectors.digest}"
+        version = f"11-{TEXT_VERSION}-{vectors.digest}"
         return Lexicon(index.part(f"auto-{version}", build), version)
 
     @staticmethod
@@ -160,6 +171,7 @@ class Lexicon(Texts):
         searched = searched[phrases.sizes[searched] > 0]
         worded = np.flatnonzero(phrases.sizes)  # a name of punctuation alone matches nothing
         marked = searched[((phrases.sizes <= MAX_MARKED_WORDS) & (_unmarked(phrases) != phrases.bags))[searched]]
+        spelt = searched[arrays["initials"][searched] > 0]
         offsets = np.searchsorted(concepts[searched], np.arange(size + 1))
         return (
             arrays
@@ -174,6 +186,7 @@ class Lexicon(Texts):
             | HashTable.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
             | HashTable.pack_hashes("bags", phrases.bags[worded], worded)
             | HashTable.pack_hashes("unmarked", _unmarked(phrases)[marked], marked)
+            | HashTable.pack_hashes("by_initials", arrays["initials"][spelt], spelt)
             | HashTable.pack_hashes("vocabulary", phrases.word_keys)
             | Speller.pack(phrases.vocabulary)
             | GramSearch.pack(phrases, searched)
@@ -209,6 +222,12 @@ class Lexicon(Texts):
         marked = np.flatnonzero((bags != queries.phrases.bags) & (bags != 0))
         text, name = self._unmarked.find_hashes(bags[marked], SUBPHRASES)
         return marked[text], name
+
+    def spelt_by(self, queries: Queries) -> tuple[Ints, Ints]:
+        """The names whose initials are a short text's letters, where they are few."""
+        text, name = self._by_initials.find_hashes(queries.letters, MAX_SPELT + 1)
+        few = np.bincount(text)[text] <= MAX_SPELT
+        return text[few], name[few]
 
     def swapped(self, queries: Queries, word: Ints, other: Keys) -> tuple[Ints, Ints]:
         """The names that a text would be with the key `other` in place of one `word` (ascending), as (text, name)."""
@@ -263,6 +282,21 @@ def _unmarked(phrases: Phrases) -> Keys:
     """Each text's bag of words, less its numbers, letters and signs."""
     running = np.cumsum(np.append(np.uint64(0), (phrases.word_keys * ~phrases.marks)[phrases.words]))
     return np.diff(running[phrases.offsets])
+
+
+def _initials(phrases: Phrases, first_letters: NDArray[np.uint32]) -> Keys:
+    """`first_letters` are of the vocabulary. A text's are the bytes of one number, as in `_letters`."""
+    place = (np.arange(len(phrases.words)) - phrases.offsets[phrases.owners]).clip(max=INITIALS.stop)
+    running = np.cumsum(first_letters[phrases.words].astype(np.uint64) << 8 * place.astype(np.uint64))
+    packed = np.diff(np.concatenate([np.zeros(1, np.uint64), running])[phrases.offsets])
+    return packed * ((phrases.sizes >= INITIALS.start) & (phrases.sizes < INITIALS.stop))
+
+
+def _letters(text: str) -> int:
+    """Those of a text that may be a short form, as one number. Any other text has 0."""
+    letters = text[:-1] if text[:-1].isupper() and text.endswith("s") else text
+    short = len(letters) in INITIALS and (letters.isupper() or len(letters) < MAX_SYMBOL)
+    return int.from_bytes(letters.lower().encode(), "little") if short and text.isascii() and text.isalnum() else 0
 
 
 def _modifiers(names: Sequence[str], phrases: Phrases) -> Bools:

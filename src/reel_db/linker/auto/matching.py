@@ -25,7 +25,7 @@ from reel_db.learning.features import Features
 from reel_db.learning.network import list_softmax
 from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.comparison import compare
-from reel_db.linker.auto.contrast import Contrast, QueryWords
+from reel_db.linker.auto.contrast import MIN_HARMLESS, Contrast, QueryWords
 from reel_db.linker.auto.lexicon import MAX_SYMBOL, Lexicon, Queries
 from reel_db.linker.auto.memory import Memory
 from reel_db.linker.auto.retrieval import Hits, Retriever, recall
@@ -34,8 +34,6 @@ from reel_db.linker.auto.weights import Part, Weights
 
 # Candidates that go on to be ranked in their document.
 KEPT = 5
-# A swap counts as harmless from this likeness up, which takes two concepts that show it and none that deny it.
-MIN_HARMLESS = 0.6
 # Words whose vectors are this close are forms of one word: "hypertensive" says no more than "hypertension".
 MIN_VARIANT = 0.75
 # A longer text in capitals is only typed that way.
@@ -57,13 +55,8 @@ _REGISTRY_NUMBER = re.compile(r"\d+(?:[-.]\d+){2,}")  # CAS and EC numbers do na
 # Features that are also given as their distance from the text's best candidate.
 _RELATIVE = (
     *("projection.cosine", "meaning.cosine", "meaning.both", "meaning.concept", "words.both", "spelling.ratio"),
-    *("prior.names", "keys.label", "keys.typed", "spelling.mended", "contrast.both"),
-    *(
-        "projection.target",
-        "contrast.text_in_names",
-        "contrast.text_in_family",
-        "contrast.label_in_text",
-    ),
+    *("prior.names", "keys.label", "keys.typed", "spelling.mended", "contrast.both", "contrast.stems_both"),
+    *("projection.target", "contrast.text_in_names", "contrast.text_in_family", "contrast.label_in_text"),
 )
 # Features that are also given for the seen texts alone.
 _OF_SEEN = ("meaning.cosine", "meaning.both", "meaning.name_covered", "meaning.heads", "spelling.ratio")
@@ -146,9 +139,8 @@ class Matcher:
             _add_seen(listing, queries, self.memory, seen)
         judged, opposed = self._contrast.judge(queries, wording, listing.text, listing.concept)
         listing.features.update(judged)
-        for key in [
-            key for key in listing.features if key.startswith("contrast.near")
-        ]:  # a word that another of the concept's names has is no miss
+        # A word that another of the concept's names has is no miss.
+        for key in [key for key in listing.features if key.startswith("contrast.near")]:
             listing.features[key] *= judged["contrast.weakest_in_names"] < 1
         listing = listing.take(_admissible(listing, queries, opposed & (Part.CONTRAST in self.weights.parts)))
         (text, concept, _, features), everyone = listing, np.arange(len(texts))
@@ -161,6 +153,8 @@ class Matcher:
         features |= {key: values[text] for key, values in of_texts.items()} | self._of_concepts(concept)
         features["meaning.concept"] = cosines(queries.vectors, text, self.lexicon.concept_vectors, concept)
         features["projection.cosine"] = cosines(aims, text, self.lexicon.concept_vectors, concept)
+        spelt = features["keys.initials"]
+        features["keys.initials_share"] = spelt / np.bincount(text, spelt, len(texts)).clip(1)[text]
         for key in _RELATIVE:
             values = features[key].astype(np.float32)
             features[f"{key}_gap"] = values - group_max(text, values, len(texts), -np.inf)[text]
@@ -171,6 +165,8 @@ class Matcher:
         text, name = hits
         pairs, kind = compare(queries, text, self.lexicon, name, wording), self.index.name_kind[name]
         pairs["keys.label"] = (kind == 0) * pairs["words.both"]
+        pairs["keys.label_initials"] = (kind == 0) & pairs["keys.initials"]
+        pairs["contrast.label_stems"] = (kind == 0) * pairs["contrast.stems_both"]
         pairs["keys.exact_synonym"] = (kind <= NAME_KINDS.index("EXACT")) * pairs["words.both"]
         pairs["contrast.near_label"] = (kind == 0) * pairs["contrast.near_modifier_miss"]
         pairs["contrast.near_label_contrast"] = (kind == 0) * pairs["contrast.near_contrast"]

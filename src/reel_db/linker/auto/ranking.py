@@ -83,7 +83,7 @@ class Ranking:
 
     def features(self, coherence: Floats) -> tuple[Features, Floats]:
         """The network's input, and the logits that its output is added to."""
-        support = np.log1p(np.append(coherence, 0)[self._node_of])
+        support = np.log1p(np.concatenate([coherence, [0.0]])[self._node_of])
         best = group_max(self.group, support, len(support))[self.group]
         exact = self.rows.similarity == 1
         behind = support - group_max(self.group, support * exact, len(support))[self.group]

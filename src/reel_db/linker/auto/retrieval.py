@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reel_db.arrays import Bools, Ints, among, best_rows, distinct, matches
+from reel_db.arrays import Bools, Ints, among, best_rows, distinct, matches, run_starts
+from reel_db.index import hierarchy
 from reel_db.index.concepts import Index
 from reel_db.linker.auto.contrast import Partners
 from reel_db.linker.auto.lexicon import Lexicon, Queries
@@ -17,6 +18,9 @@ from reel_db.text.phrases import Phrases
 BY_SPELLING, BY_MEANING, FROM_MEMORY = 7, 8, 5
 # The parents of this many of the best are candidates too, as the ontology may lack the thing itself.
 WITH_PARENTS = 3
+# A word's opposite is close to it in spelling and meaning, so the names that are found may all say the opposite.
+# A text with such a word also gets this many of its best concept's siblings and children, in families up to this size.
+RELATIVES, MAX_FAMILY = 3, 12
 # A text is also looked up with one word swapped, if the swap is at least this sure to be harmless.
 MIN_LIKENESS = 0.4
 
@@ -27,6 +31,7 @@ class Retriever:
     def __init__(self, index: Index, lexicon: Lexicon, allowed: Bools | None, parts: Part) -> None:
         self._index = index
         self._lexicon = lexicon
+        self._children = hierarchy.children(index)
         self._usable = None if allowed is None else allowed[index.name_concept]
         self._parts = parts
 
@@ -53,8 +58,10 @@ class Retriever:
         harmless = (partners.likeness >= MIN_LIKENESS) & (partners.likeness < 1) & (Part.CONTRAST in self._parts)
         word, stand_in = partners.word[harmless], lexicon.word_keys[partners.other[harmless]]
         hits.append(self._of_texts(rows, lexicon.swapped(queries, word, stand_in)))
+        if Part.ABBREVIATIONS in self._parts:
+            hits.append(self._of_texts(rows, lexicon.spelt_by(queries)))
+        owner, place = queries.places(rows)
         if Part.SPELLING in self._parts:
-            owner, place = queries.places(rows)
             which, swap = matches(word, queries.words.values[place])
             row, name = lexicon.grams.search(
                 queries.phrases, rows, (owner[which], stand_in[swap]), BY_SPELLING, self._usable
@@ -67,9 +74,21 @@ class Retriever:
         if Part.HIERARCHY in self._parts:
             text, concept = _union([(text, self._index.name_concept[name]) for text, name in hits])
             best = best_rows(text, 2 + cosines(aims, text, lexicon.concept_vectors, concept), WITH_PARENTS)
-            child, parent = self._index.parents.take(concept[best])
-            hits.append(self._labels(text[best][child], parent))
+            text, concept = text[best], concept[best]
+            child, parent = self._index.parents.take(concept)
+            hits.append(self._labels(text[child], parent))
+            polar = rows[owner[among(queries.words.values[place], partners.word[partners.opposite])]]
+            first = run_starts(text) & among(text, polar)
+            heads = np.concatenate([text[first], text[child[first[child]]]])
+            hits.append(self._closest_children(heads, np.concatenate([concept[first], parent[first[child]]]), aims))
         return hits
+
+    def _closest_children(self, text: Ints, concept: Ints, aims: Units) -> Hits:
+        small = self._children.offsets[concept + 1] - self._children.offsets[concept] <= MAX_FAMILY
+        owner, child = self._children.take(concept[small])
+        text = text[small][owner]
+        best = best_rows(text, 2 + cosines(aims, text, self._lexicon.concept_vectors, child), RELATIVES)
+        return self._labels(text[best], child[best])
 
     def _of_texts(self, rows: Ints, hits: Hits) -> Hits:
         text, name = self._within_branch(hits)

@@ -29,6 +29,8 @@ MIN_CONTRASTS, MIN_ODDS, MIN_SHARE = 3, 4, 0.1
 # A word takes on another's opposites if this many concepts, and this share of those that have it, use either for the
 # other. That holds only for opposites that many siblings bear out.
 MIN_SYNONYMS, MIN_SYNONYM_SHARE, WELL_ATTESTED = 6, 0.15, 10
+# And only if the concepts that show it are this many times those that have both the word and the opposite.
+MIN_IMPLIED_ODDS = 15
 _LOW = 0xFFFFFFFF
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # spreads a concept's number over all the bits of a key
 
@@ -110,22 +112,28 @@ def implied_opposites(index: Index, lexicon: Lexicon, swaps: Swaps) -> Swaps:
     which, beside = matches(name, name[polar])
     together = distinct(entry[which] << 32 | word[beside])
     apart = ~among(row << 32 | entries[other] & _LOW, together)
-    pairs, counts = np.unique((polar_entries[row] << 32 | entries[other] & _LOW)[apart], return_counts=True)
-    joint = np.sort(polar_entries[together >> 32] << 32 | together & _LOW)
-
-    def times_together(pairs: Ints) -> Ints:
-        return np.searchsorted(joint, pairs, "right") - np.searchsorted(joint, pairs)
+    beside_polar = polar_entries[row] << 32 | entries[other] & _LOW
+    pairs, counts = np.unique(beside_polar[apart], return_counts=True)
+    in_one_name, in_one_concept = np.sort(polar_entries[together >> 32] << 32 | together & _LOW), np.sort(beside_polar)
 
     needed = np.maximum(MIN_SYNONYMS, MIN_SYNONYM_SHARE * np.bincount(entries & _LOW)[pairs & _LOW])
-    pairs = pairs[counts >= np.maximum(needed, MIN_ODDS * times_together(pairs))]
+    alike = counts >= np.maximum(needed, MIN_ODDS * _times(in_one_name, pairs))
+    pairs, counts = pairs[alike], counts[alike]
     pair, place = matches(opposites.word, keys[pairs >> 32])
     implying, opposed = pairs[pair] & _LOW, opposites.other[place]
     known, number = lexicon.find_words(opposed)
+    implied = number.astype(np.int64) << 32 | implying[known]
     kept = keys[implying] != opposed
-    kept[known] &= times_together(number.astype(np.int64) << 32 | implying[known]) == 0
+    kept[known] &= _times(in_one_name, implied) == 0
+    kept[known] &= MIN_IMPLIED_ODDS * _times(in_one_concept, implied) <= counts[pair[known]]
     kept &= ~among(keys[implying] + opposed, (swaps.word + swaps.other)[swaps.same > swaps.differ])
     ends, nil = (keys[implying[kept]], opposed[kept]), np.zeros(2 * np.count_nonzero(kept), np.float32)
     return Swaps(np.concatenate(ends), np.concatenate(ends[::-1]), nil, nil, nil == 0)
+
+
+def _times(ordered: Ints, values: Ints) -> Ints:
+    """How often each value occurs."""
+    return np.searchsorted(ordered, values, "right") - np.searchsorted(ordered, values)
 
 
 def _short_synonyms(index: Index, lexicon: Lexicon) -> Ints:

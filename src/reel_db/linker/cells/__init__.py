@@ -13,8 +13,10 @@ from reel_db.data import Document, Link, Mention
 from reel_db.index.concepts import Index
 from reel_db.linker.cells.pieces import Piece
 from reel_db.linker.cells.reader import CellReader
+from reel_db.linker.denials import affirmed_words
 from reel_db.linker.explain import Candidate, Explanation, explain
 from reel_db.linker.pipeline import Linker
+from reel_db.text.scopes import NEGATED
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +43,7 @@ class Cells:
                     mention.status, mention.about, mention.incomplete = None, [], False
         in_pieces, cuts = self._cut(documents)
         self._linker.link(in_pieces, min_score, candidates)
+        _drop_denied([pieces for _, pieces in cuts])
         for mention, pieces in cuts:
             _gather(mention, pieces, candidates)
         # A cell with some links looks done, so nobody would look for what it lacks.
@@ -51,31 +54,51 @@ class Cells:
 
     def explain(self, document: Document, min_score: float | None = None) -> list[Explanation]:
         """As `explain`. A mention that was cut has its pieces as its long form, and the candidates of them all."""
-        [in_pieces], cuts = self._cut([document])
-        explained = {(found.mention, found.type): found for found in explain(self._linker, in_pieces, min_score)}
+        in_pieces, cuts = self._cut([replace(document, mentions=[replace(m) for m in document.mentions])])
+        self._linker.link(in_pieces, min_score)
+        _drop_denied([pieces for _, pieces in cuts])
+        explanations = (found for each in reversed(in_pieces) for found in explain(self._linker, each, min_score))
+        explained = {(found.mention, found.type): found for found in explanations}
         merged = {(mention.text, mention.type): _merged(mention, pieces, explained) for mention, pieces in cuts}
         keys = dict.fromkeys((mention.text, mention.type) for mention in document.mentions)
         return [found for key in keys if (found := merged.get(key) or explained.get(key))]
 
     def _cut(self, documents: Sequence[Document]) -> tuple[list[Document], list[_Cut]]:
+        """What a document denies is put in one of its own, so that it is no evidence for what it affirms."""
         keys = [[(m.text, m.type, bool(m.start) or _stands_in(m, d.text)) for m in d.mentions] for d in documents]
         pieces_of = self._reader.read({key for of_document in keys for key in of_document})
         in_pieces, cuts = list(documents), []
         for n, (document, of_document) in enumerate(zip(documents, keys, strict=True)):
             if not pieces_of.keys().isdisjoint(of_document):
-                mentions = []
+                mentions: list[Mention] = []
+                denied: list[Mention] = []
                 for mention, key in zip(document.mentions, of_document, strict=True):
                     if key in pieces_of:
                         cuts.append((mention, [(p, Mention(p.text, type=mention.type)) for p in pieces_of[key]]))
-                        mentions += [part for piece, part in cuts[-1][1] if piece.identified is None]
+                        for piece, part in cuts[-1][1]:
+                            if piece.identified is None:
+                                (denied if piece.status == NEGATED else mentions).append(part)
                     else:
                         mentions.append(mention)
                 in_pieces[n] = replace(document, mentions=mentions)
+                in_pieces += [replace(document, mentions=denied)] if denied else []
         return in_pieces, cuts
 
 
 def _stands_in(mention: Mention, text: str) -> bool:
     return len(text) > len(mention.text) and text.find(mention.text, 0, _MAX_SEARCHED) >= 0
+
+
+def _drop_denied(cells: list[list[tuple[Piece, Mention]]]) -> None:
+    """No piece keeps a concept whose label has what its cell denies: "dwarfism without cataract" loses "... with"."""
+    mixed = [cell for cell in cells if {None, NEGATED} <= {piece.status for piece, _ in cell}]
+    texts = {text for cell in mixed for _, part in cell for text in (part.text, *(link.name for link in part.links))}
+    words = affirmed_words(list(texts)) if texts else {}
+    for cell in mixed:
+        denials = [words[part.text] for piece, part in cell if piece.status == NEGATED]
+        for part in (part for piece, part in cell if not piece.status):
+            telling = [denial for denial in denials if not denial <= words[part.text]]
+            part.links = [link for link in part.links if not any(denial <= words[link.name] for denial in telling)]
 
 
 def _links(piece: Piece, linked: Mention) -> list[Link]:
@@ -106,7 +129,7 @@ def _merged(
     mention: Mention, pieces: list[tuple[Piece, Mention]], explained: Mapping[tuple[str, str | None], Explanation]
 ) -> Explanation:
     candidates: list[Candidate] = []
-    for place, (piece, _) in enumerate(pieces):
+    for place, (piece, part) in enumerate(pieces):
         if piece.identified is not None:
             found = [
                 Candidate(*link[:4], len(piece.identified) == 1, piece.text, 1.0, 0.0, 0, [])
@@ -114,6 +137,7 @@ def _merged(
             ]
         else:
             found = explained[key].candidates if (key := (piece.text, mention.type)) in explained else []
-        candidates += [replace(c, linked=c.linked and not piece.status, part=c.part + place) for c in found]
+        linked = set() if piece.status else {(link.ontology, link.id) for link in _links(piece, part)}
+        candidates += [replace(c, linked=(c.ontology, c.id) in linked, part=c.part + place) for c in found]
     read_as = "; ".join(f"{piece.text} ({piece.status})" if piece.status else piece.text for piece, _ in pieces)
     return Explanation(mention.text, mention.type, read_as, sorted(candidates, key=lambda c: -c.score))

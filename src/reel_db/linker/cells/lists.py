@@ -21,6 +21,7 @@ _DESCRIBES = re.compile(
 )
 # What follows these may only qualify what stands before.
 _QUALIFYING = re.compile(r"[,(\n]| with | - |\. ")
+_SLASH = re.compile(r"\w/\w")
 # A whole that scores this much for a concept that none of its parts has is that concept: "cancer, breast (female)".
 _SURE_WHOLE = 0.8
 
@@ -45,6 +46,10 @@ def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> 
     found = {}
     for text, parts in parts_of.items():
         linked = [links[part] for part in parts]
+        named = sum(part in names or bool(long_forms(part)) for part in parts)
+        # A slash may join two words of one phrase, so that each side is a fragment: "normal CSF/serum albumin ratio".
+        if _SLASH.search(text) and not named and not all(linked):
+            continue
         if _is_list(links[text], linked, sum(part in names for part in parts), not _QUALIFYING.search(text)):
             # Beside a single concept, the other parts most likely qualify it: "gout (left foot)".
             found[text] = [Piece(part, narrower=sum(map(bool, linked)) == 1) for part in parts]

@@ -15,6 +15,10 @@ MIN_CONCEPTS = 2
 MIN_PREFIX_PAIRS, MIN_SUFFIX_PAIRS = 4, 25
 # An ending that is harmless less often than this says nothing.
 MIN_LIKENESS = 0.7
+# Greek and Latin opposites. They mostly tell one-word names apart, and those give no swap to count.
+OPPOSED_PREFIXES = """macro/micro mega/micro megalo/micro brady/tachy inter/intra extra/intra over/under sub/supra
+infra/supra ecto/endo endo/exo oligo/poly ante/retro dextro/levo dys/eu eu/hyper eu/hypo hyper/normo hypo/normo
+contra/ipsi anti/pro"""
 
 
 def fit_usage(tables: Sequence[Swaps], spellings: Mapping[int, str]) -> Usage:
@@ -25,11 +29,13 @@ def fit_usage(tables: Sequence[Swaps], spellings: Mapping[int, str]) -> Usage:
     keys = zip(words.word.tolist(), words.other.tolist(), strict=True)
     pairs = [(spellings[word], spellings[other]) for word, other in keys]
     backwards = _affixes([(word[::-1], other[::-1]) for word, other in pairs], harmless.tolist())
-    prefixes = [
+    prefixes = {
         Affix(one[::-1], other[::-1], -1)
         for (one, other), (same, differ) in backwards.items()
         if differ >= max(MIN_PREFIX_PAIRS, MIN_ODDS * same)
-    ]
+    }
+    listed = [pair.split("/") for pair in OPPOSED_PREFIXES.split()]
+    prefixes |= {rule for one, other in listed for rule in (Affix(one, other, -1), Affix(other, one, -1))}
     suffixes = [
         Affix(*endings, round(same / (same + differ + MIN_SUFFIX_PAIRS / 4), 2))
         for endings, (same, differ) in _affixes(pairs, harmless.tolist()).items()
