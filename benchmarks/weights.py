@@ -66,7 +66,7 @@ UNDEFINED_WEIGHT, UNPROJECTED_WEIGHT = 0.3, 0.3
 SYNONYM_WEIGHT, REWORDED_WEIGHT, STEREO_WEIGHT = 0.8, 0.5, 5.0
 ABSENT_WEIGHT, FLIPPED_WEIGHT, PRUNED_WEIGHT = 0.04, 0.25, 0.07
 # The hidden units of each network, its schedule, and how many are averaged.
-MATCHING = (16, Schedule(epochs=8, rate=0.008, decay=0.0012, batch=256, dropout=0.04), 4)
+MATCHING = (16, Schedule(epochs=14, rate=0.007, decay=0.0015, batch=256, dropout=0.04), 4)
 CONTEXT = (12, Schedule(epochs=6, rate=0.01, decay=0.0005), 4)
 BREADTH = (8, Schedule(epochs=10, rate=0.01, decay=0.003), 1)
 
@@ -118,6 +118,7 @@ def _by_word(swaps: Swaps, spellings: dict[int, str]) -> dict[str, list[str]]:
     return partners
 
 
+@cache
 def from_names(vectors: WordVectors, usage: Usage) -> dict[str, list[TrainingSet]]:
     """The examples that are made from ontologies alone, by kind."""
     swaps, spellings = usage.swaps(), _spellings(_lexicons(vectors))

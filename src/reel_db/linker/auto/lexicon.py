@@ -156,7 +156,7 @@ class Lexicon(Texts):
         def build(_: Index) -> Arrays:
             return Lexicon.build(index.names.all(), index.name_concept, len(index), vectors)
 
-        version = f"11-{TEXT_VERSION}-{vectors.digest}"
+        version = f"12-{TEXT_VERSION}-{vectors.digest}"
         return Lexicon(index.part(f"auto-{version}", build), version)
 
     @staticmethod

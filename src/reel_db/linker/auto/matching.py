@@ -57,6 +57,7 @@ _RELATIVE = (
     *("projection.cosine", "meaning.cosine", "meaning.both", "meaning.concept", "words.both", "spelling.ratio"),
     *("prior.names", "keys.label", "keys.typed", "spelling.mended", "contrast.both", "contrast.stems_both"),
     *("projection.target", "contrast.text_in_names", "contrast.text_in_family", "contrast.label_in_text"),
+    *("contrast.text_stems", "contrast.label_stems", "meaning.text_covered", "prior.label_weight"),
 )
 # Features that are also given for the seen texts alone.
 _OF_SEEN = ("meaning.cosine", "meaning.both", "meaning.name_covered", "meaning.heads", "spelling.ratio")
@@ -185,6 +186,7 @@ class Matcher:
         features: Features = {
             "prior.names": np.log(first[concept + 1] - label),  # much-discussed concepts gather synonyms
             "prior.label_words": np.log1p(words[label + 1] - words[label]),
+            "prior.label_weight": np.log1p(self.lexicon.lengths[label]),  # low for a label of common words
             "projection.target": np.log1p(self.weights.projection.times_aimed(self.lexicon.label_keys(concept))),
             "hierarchy.information": information,
             "hierarchy.leaf": information == 1,

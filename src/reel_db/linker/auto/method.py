@@ -13,9 +13,9 @@ from reel_db.arrays import Arrays, Bools, Floats, Ints, matches
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.linker import composites
-from reel_db.linker.auto import levels
 from reel_db.linker.auto.matching import CONCEPT, MEMO, PROBABILITY, SIBLING, Matcher
 from reel_db.linker.auto.memory import Memory, Seen
+from reel_db.linker.auto.one_word import one_word
 from reel_db.linker.auto.ranking import Matches, Ranking
 from reel_db.linker.auto.readings import Kind, Reading, read_all
 from reel_db.linker.auto.weights import Part, Weights, default_weights
@@ -27,7 +27,7 @@ MIN_SCORE = 0.6
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
 
-_parts_of = lru_cache(MEMO)(composites.parts)
+_parts_of, _one_word = lru_cache(MEMO)(composites.parts), lru_cache(MEMO)(one_word)
 
 
 class _Split(NamedTuple):
@@ -64,7 +64,7 @@ class Auto:
     def propose(self, surfaces: Surfaces) -> Ranking:
         readings = read_all(surfaces, self._weights.parts, self.matcher.lexicon.caused)
         self._drop_idle(readings)
-        self._add_levels(readings)
+        self._add_one_word(readings)
         parts = self._composites([each[0][1] for each in readings])
         texts = [text for each in readings for _, text in each]
         found = self.matcher.match([*texts, *(part for each in parts.values() for part in each)])
@@ -97,9 +97,9 @@ class Auto:
             for each in compress(ions, named[len(defined) :: 2] | named[len(defined) + 1 :: 2]):
                 del each[-1]
 
-    def _add_levels(self, readings: list[list[Reading]]) -> None:
-        """The one-word name of a level is made up by rule, so it counts only where the ontology has it."""
-        if found := [(each, word) for each in readings if (word := levels.one_word(each[0][1]))]:
+    def _add_one_word(self, readings: list[list[Reading]]) -> None:
+        """A one-word name is made up by rule, so it counts only where the ontology has it."""
+        if found := [(each, word) for each in readings if (word := _one_word(each[0][1]))]:
             for each, word in compress(found, self.matcher.retriever.are_names([word for _, word in found])):
                 each.append((Kind.KNOWN, word))
 

@@ -15,7 +15,7 @@ from reel_db.linker.auto.weights import Part
 from reel_db.text.phrases import Phrases
 
 # Names fetched by n-grams, by meaning, and from a model's seen texts. Half as many again find hardly more.
-BY_SPELLING, BY_MEANING, FROM_MEMORY = 7, 8, 5
+BY_SPELLING, BY_MEANING, FROM_MEMORY = 6, 8, 5
 # The parents of this many of the best are candidates too, as the ontology may lack the thing itself.
 WITH_PARENTS = 3
 # A word's opposite is close to it in spelling and meaning, so the names that are found may all say the opposite.

@@ -11,14 +11,14 @@ from reel_db.text.phrases import Phrases
 
 GRAM_SIZE = 6
 # A query reads the lists of its rarest n-grams, up to this many entries. No longer list is kept.
-POSTINGS = 1000
+POSTINGS = 400
 # Nor is one that more than this share of the names have, in an ontology large enough to tell.
 MAX_SHARE, MIN_POSTINGS = 0.02, 50
 # Names are clustered, BRANCHES ways at a time, until no leaf has more than LEAF.
 BRANCHES = 32
 LEAF = 128
-# A query reads the nearest hundredth of the leaves, but at least and at most this many.
-MIN_PROBES, MAX_PROBES = 8, 32
+# A query reads this many of the nearest leaves. On the training splits, five times as many find no more concepts.
+PROBES = 6
 _RARITIES = 8  # an n-gram weighs the log of its rarity, as a whole number below this
 _STRIPES = 64
 _ROUNDS = 4  # of k-means, on a sample of this many vectors for each centre:
@@ -129,8 +129,7 @@ class VectorSearch:
 
     def search(self, queries: Units, count: int, usable: Bools | None) -> tuple[Ints, Ints]:
         """The names nearest to each query among its nearest leaves, as (query, name)."""
-        floats, leaves = queries.astype(np.float32), len(self._centres)
-        probes = min(max(leaves // 100, MIN_PROBES), MAX_PROBES, leaves)
+        floats, probes = queries.astype(np.float32), min(PROBES, len(self._centres))
         members, offsets = self._leaves.values, self._leaves.offsets
         nearness = floats @ self._centres.T
         if usable is not None and len(members):
