@@ -20,6 +20,7 @@ from reel_db.arrays import (
 from reel_db.index.concepts import Index
 from reel_db.learning.features import Features
 from reel_db.linker import denials
+from reel_db.linker.auto.affixes import AffixRules
 from reel_db.linker.auto.lexicon import MAX_MARKED_WORDS, Lexicon, Queries, Texts
 from reel_db.linker.auto.swaps import ANYTHING, NOTHING, Swaps, Usage, count_swaps, implied_opposites
 
@@ -33,6 +34,8 @@ MAX_PARTNERS = 12
 MIN_HARMLESS = 0.6
 # A stand-in that is this sure shares a word's opposition to its affixed forms: "afebrile" denies "fever" too.
 MIN_STAND_IN = 0.75
+# The likeness of a misspelt word to one that it may stand for.
+MENDED = 0.9
 # Every word keeps this much weight, however common it is and however often synonyms leave it out.
 _MIN_WEIGHT = 0.05
 
@@ -45,6 +48,12 @@ class Partners(NamedTuple):
     likeness: Floats  # 1 for the word itself; else how sure it is that the swap is harmless
     contrast: Floats  # how sure that it changes the concept
     opposite: Bools
+
+    @staticmethod
+    def alike(word: Ints, other: Ints, likeness: Floats | float) -> "Partners":
+        """A likeness of -1 makes them opposites."""
+        values = np.full(len(word), likeness, np.float32)
+        return Partners(word.astype(np.int64), other, values.clip(0), (values < 0).astype(np.float32), values < 0)
 
     @staticmethod
     def join(*parts: "Partners") -> "Partners":
@@ -87,14 +96,13 @@ class Contrast:
         owner, pair = matches(arrays["pairs.word"], keys[words])
         counted = Partners(words[owner], *(arrays[f"pairs.{field}"][pair] for field in Partners._fields[1:]))
         spellings = [queries.phrases.vocabulary[n] for n in words.tolist()]
-        variants = (rules.variants(spellings, arrays) for rules in self._usage.affix_rules)
-        owner, other, likeness = map(np.concatenate, zip(*variants, strict=True))
-        derived = Partners(words[owner], other, likeness.clip(0), (likeness < 0).astype(np.float32), likeness < 0)
-        word, itself = lexicon.find_words(keys)
-        ones = np.ones(len(word), np.float32)
-        joint = Partners.join(
-            Partners(word, itself, ones, 0 * ones, ones == 0), counted, derived, self._opposed_too(derived)
-        )
+        prefixed, suffixed = (self._derived(rules, words, spellings) for rules in self._usage.affix_rules)
+        # "Tolerant" is a form of "tolerance", and so is opposed to "intolerance".
+        both = self._derived(self._usage.affix_rules[0], suffixed.word, lexicon.spellings.take(suffixed.other))
+        misspelt, meant = lexicon.find_words(queries.misspellings.meant)
+        mended = Partners.alike(queries.misspellings.word[misspelt], meant, MENDED)
+        same = Partners.alike(*lexicon.find_words(keys), 1)
+        joint = Partners.join(same, counted, prefixed, suffixed, self._opposed_too(prefixed), both, mended)
         order = np.argsort(joint.word << 32 | joint.other, kind="stable")
         first = np.flatnonzero(run_starts(joint.word[order], joint.other[order]))
         best = [np.maximum.reduceat(column[order], first) for column in joint[2:]]
@@ -104,14 +112,15 @@ class Contrast:
         roles = _roles(arrays, keys, lexicon.frequencies(keys), len(lexicon.searched))
         return QueryWords(partners, roles, Roles(arrays["weight"], arrays["telling"]))
 
-    def _opposed_too(self, derived: Partners) -> Partners:
-        """The sure stand-ins of the opposites that an affix makes."""
-        arrays, rows = self._arrays, np.flatnonzero(derived.opposite)
-        owner, pair = matches(arrays["pairs.word"], self._lexicon.word_keys[derived.other[rows]])
-        sure = arrays["pairs.likeness"][pair] >= MIN_STAND_IN
-        word, other = derived.word[rows[owner[sure]]], arrays["pairs.other"][pair[sure]]
-        ones = np.ones(len(word), np.float32)
-        return Partners(word, other, 0 * ones, ones, ones > 0)
+    def _derived(self, rules: AffixRules, words: Ints, spellings: list[str]) -> Partners:
+        owner, other, likeness = rules.variants(spellings, self._arrays)
+        return Partners.alike(words[owner], other, likeness)
+
+    def _opposed_too(self, opposites: Partners) -> Partners:
+        """The sure stand-ins of those opposites."""
+        owner, pair = matches(self._arrays["pairs.word"], self._lexicon.word_keys[opposites.other])
+        sure = self._arrays["pairs.likeness"][pair] >= MIN_STAND_IN
+        return Partners.alike(opposites.word[owner[sure]], self._arrays["pairs.other"][pair[sure]], -1)
 
     def judge(self, queries: Queries, wording: QueryWords, text: Ints, concept: Ints) -> tuple[Features, Bools]:
         """Features of each (text, concept) pair from all the concept's names, and whether the text contradicts it."""
@@ -148,7 +157,7 @@ class Contrast:
         said = np.bincount(row, same * times[entry], len(word))  # how often the text has each of the concept's words
         surplus = times[slot_entry] > np.bincount(slot, same * in_label[row], slots)
         against_label = surplus[slot] & (in_label > said)[row]
-        against_rest = (likeness < 0) & (named[slot] < 1) & (said[row] == 0)
+        against_rest = (likeness < 0) & (named[slot] < np.float32(MENDED)) & (said[row] == 0)
         opposed = (likeness < 0) & against_label | against_rest & (in_synonym[row] > 0)
         opposed |= against_rest & (in_systematic[row] > 0) & (inherited[slot] < 1)
         # In "absent/small" for "aplasia/hypoplasia", each of two opposites has a match of its own.

@@ -36,6 +36,8 @@ from reel_db.linker.auto.weights import Part, Weights
 KEPT = 5
 # Words whose vectors are this close are forms of one word: "hypertensive" says no more than "hypertension".
 MIN_VARIANT = 0.75
+# A concept accounts for a whole text from this share of its words up, and two are alike in that within this much.
+WHOLLY, ALIKE = 0.85, 0.05
 # A longer text in capitals is only typed that way.
 MAX_ACRONYM = 7
 # A name in capitals was merged in from a catalogue, as MEDIC's are from OMIM, which lists all that an entry touches on.
@@ -154,6 +156,7 @@ class Matcher:
         features |= {key: values[text] for key, values in of_texts.items()} | self._of_concepts(concept)
         features["meaning.concept"] = cosines(queries.vectors, text, self.lexicon.concept_vectors, concept)
         features["projection.cosine"] = cosines(aims, text, self.lexicon.concept_vectors, concept)
+        features |= self._of_families(listing, len(texts))
         spelt = features["keys.initials"]
         features["keys.initials_share"] = spelt / np.bincount(text, spelt, len(texts)).clip(1)[text]
         for key in _RELATIVE:
@@ -194,6 +197,24 @@ class Matcher:
         }
         features["seen.count"] = np.zeros(len(concept)) if self._counts is None else np.log1p(self._counts[concept])
         return features
+
+    def _of_families(self, listing: Listing, texts: int) -> Features:
+        """A child is better than its parent if it accounts for more of the text, and its siblings do not."""
+        text, concept, _, features = listing
+        size, covered = len(text), features["contrast.text_stems"].astype(np.float32)
+        child, parent = self.index.parents.take(concept)
+        edge, parent = matches(text << 32 | concept, text[child] << 32 | parent)
+        child, whole = child[edge], covered >= WHOLLY
+        alike = np.bincount(parent, covered[child] >= group_max(parent, covered[child], size)[parent] - ALIKE, size)
+        return {
+            "hierarchy.over_parent": group_max(child, covered[child] - covered[parent], size),
+            "hierarchy.under_child": group_max(parent, covered[child] - covered[parent], size),
+            "hierarchy.children_alike": np.log1p(alike),
+            "hierarchy.siblings_alike": np.log1p(group_max(child, alike[parent], size)),
+            "hierarchy.parent_whole": np.bincount(child, whole[parent], size) > 0,
+            "hierarchy.children_whole": np.log1p(np.bincount(parent, whole[child], size)),
+            "hierarchy.rivals_whole": np.log1p(np.bincount(text, whole, texts)[text] - whole),
+        }
 
     def _of_texts(self, queries: Queries) -> Features:
         phrases, (size, capitals) = queries.phrases, queries.shapes.T.astype(np.float32)
