@@ -10,6 +10,7 @@ from reel_db.learning.network import list_softmax
 from reel_db.learning.threads import one_blas_thread
 from reel_db.linker.auto.context import Mentioned, context_features
 from reel_db.linker.auto.matching import Matcher
+from reel_db.linker.auto.prose import prose_features
 from reel_db.linker.auto.readings import Kind
 from reel_db.linker.method import Candidates, Surfaces
 
@@ -72,6 +73,7 @@ class Ranking:
         belief = np.where(np.isin(kind, _STANDARD), matched.probability, main)
         mentioned = Mentioned(surfaces.document[rows.surface], self.group, rows.concept, belief, rows.similarity == 1)
         self._features |= context_features(mentioned, _contested(matched, self.group), matcher)
+        self._features |= prose_features(rows, self.group, matched.probability, surfaces, matcher.index)
         self._alone = np.array([not context for context in surfaces.contexts], bool)[mentioned.document]
         self._prior = USUAL_SENSE * (self._alone & (kind == Kind.KNOWN) & matched.sure)
         plausible = np.flatnonzero((matched.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
