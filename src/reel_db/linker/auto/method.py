@@ -13,9 +13,9 @@ from reel_db.arrays import Arrays, Bools, Floats, Ints, matches
 from reel_db.index.concepts import Index
 from reel_db.learning.model import Model
 from reel_db.linker import composites
+from reel_db.linker.auto import one_word
 from reel_db.linker.auto.matching import CONCEPT, MEMO, PROBABILITY, SIBLING, Matcher
 from reel_db.linker.auto.memory import Memory, Seen
-from reel_db.linker.auto.one_word import one_word
 from reel_db.linker.auto.ranking import Matches, Ranking
 from reel_db.linker.auto.readings import Kind, Reading, read_all
 from reel_db.linker.auto.weights import Part, Weights, default_weights
@@ -27,7 +27,7 @@ MIN_SCORE = 0.6
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
 
-_parts_of, _one_word = lru_cache(MEMO)(composites.parts), lru_cache(MEMO)(one_word)
+_parts_of, _one_word = lru_cache(MEMO)(composites.parts), lru_cache(MEMO)(one_word.spellings)
 
 
 class _Split(NamedTuple):
@@ -99,7 +99,7 @@ class Auto:
 
     def _add_one_word(self, readings: list[list[Reading]]) -> None:
         """A one-word name is made up by rule, so it counts only where the ontology has it."""
-        if found := [(each, word) for each in readings if (word := _one_word(each[0][1]))]:
+        if found := [(each, word) for each in readings for word in _one_word(each[0][1])]:
             for each, word in compress(found, self.matcher.retriever.are_names([word for _, word in found])):
                 each.append((Kind.KNOWN, word))
 

@@ -1,8 +1,7 @@
-"""The one-word name for a phrase, which is often the only one that an ontology lists.
+"""One word in place of several, which is often the only name that an ontology lists.
 
-"Decreased serum bilirubin" is "hypobilirubinemia", and "increased urinary glycine" is "hyperglycinuria".
-With no fluid named it is the blood: "low sodium" is "hyponatremia". And "by-product" is "byproduct", though the normal
-form drops a "by" that stands apart.
+"Decreased serum bilirubin" is "hypobilirubinemia", and "low sodium" is "hyponatremia". "Impaired fertility" is
+"infertility". "By-product" is "byproduct", though the normal form drops a "by" that stands apart.
 """
 
 import re
@@ -18,14 +17,18 @@ _SUBSTANCE = rf"(?P<latin>{'|'.join(_STEMS)})|(?P<stem>[a-z]{{4,}}?)(?:ium|e|s)?
 _LEVEL = re.compile(
     rf"(?:{_DIRECTION}) (?:(?:{_FLUID}) )?(?:{_SUBSTANCE})(?: levels?| concentrations?)?", re.IGNORECASE
 )
+_IMPAIRED = re.compile(r"(?i)(?:impaired|poor|defective|loss of) ((?:[a-z]+ ){0,2})([a-z]{6,})")
+_FAULTY = ("in", "im", "mal", "dys")
 _COMPOUND = re.compile(rf"(?i)({'|'.join(sorted(STOP_WORDS))})[- ]([a-z]+)")
 
 
-def one_word(text: str) -> str:
-    """Empty for a text that is no such phrase."""
+def spellings(text: str) -> tuple[str, ...]:
+    """The ways to write such a phrase. Most are no words, so they count only where an ontology has them."""
     if match := _COMPOUND.fullmatch(text):
-        return match[1] + match[2]
-    if not (match := _LEVEL.fullmatch(text)):
-        return ""
-    prefix, suffix = next(filter(match.group, _PREFIXES)), next(filter(match.group, _SUFFIXES), "emia")
-    return prefix + (match["stem"] or _STEMS[match["latin"].lower()]).lower() + suffix
+        return (match[1] + match[2],)
+    if match := _IMPAIRED.fullmatch(text):
+        return tuple(match[1] + prefix + match[2] for prefix in _FAULTY)
+    if match := _LEVEL.fullmatch(text):
+        prefix, suffix = next(filter(match.group, _PREFIXES)), next(filter(match.group, _SUFFIXES), "emia")
+        return (prefix + (match["stem"] or _STEMS[match["latin"].lower()]).lower() + suffix,)
+    return ()
