@@ -56,9 +56,11 @@ class Detailed(Protocol):
 
 @runtime_checkable
 class Naming(Protocol):
-    """A method that can tell a name without ranking any candidate."""
+    """A method that can tell a name, or a concept's opposite, without ranking any candidate."""
 
     def are_names(self, texts: Sequence[str]) -> Bools: ...
+
+    def contradict(self, texts: Sequence[str], concepts: Ints) -> Bools: ...
 
 
 class Method(Protocol):

@@ -74,6 +74,15 @@ class Linker:
                     found[rows] |= target.method.are_names([texts[n] for n in rows])
         return found
 
+    def contradict(self, texts: Sequence[str], links: Sequence[Link], mention_type: str | None) -> Bools:
+        """Whether each text says the opposite of its link's concept. Only `auto` can tell."""
+        found = np.zeros(len(texts), bool)
+        for index, method in self._route(mention_type):
+            rows = [n for n, link in enumerate(links) if link.ontology == index.info.name]
+            if rows and isinstance(method, Naming):
+                found[rows] = method.contradict([texts[n] for n in rows], index.numbers([links[n].id for n in rows]))
+        return found
+
     def solve(self, documents: Sequence[Document]) -> Solution:
         surface_of, surfaces, routed = self._surfaces(documents)
         proposals, nodes, kinds = [], [], EdgeKind(0)

@@ -70,7 +70,6 @@ def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Fea
         "keys.punctuated": punctuated,
         "keys.sure": (typed & (size - (capitals > 0) > 1)) | (same & (size >= MIN_SURE) & ~acronym & plain),
         "keys.same_shape": same & (typed | (size > MAX_SYMBOL) | ((capitals > 0) == (name_capitals > 0))),
-        "keys.initials": (queries.letters[text] == lexicon.initials[name]) & (queries.letters[text] > 0),
         "keys.word_name": ~acronym,
         "keys.ordinary": same & (name_capitals < name_size / 2),
         "spelling.ratio": 2 * common / (length + other),

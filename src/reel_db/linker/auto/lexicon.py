@@ -47,8 +47,6 @@ MAX_MEANING_WORDS = 8
 MAX_MARKED_WORDS = 3
 # Up to this length a name is a symbol or an acronym, whose case matters.
 MAX_SYMBOL = 4
-# A short form has this many letters. If more names than this have them as initials, that is no clue.
-INITIALS, MAX_SPELT = range(2, 6), 8
 # Forms of one word share at least this many letters, which are one number.
 STEM = 4
 
@@ -68,7 +66,6 @@ class Texts:
         self.locants = arrays["locants"]  # how many
         self.shapes = arrays["shapes"]  # characters, and capitals after the first
         self.word_keys = arrays["word_keys"]
-        self.initials = arrays["initials"]  # its words' first letters as one number, or 0 for too few or too many
         self.word_roots = arrays["word_roots"]
         self.word_stems = arrays["word_stems"]
         self.word_vectors: Units = arrays["word_vectors"]
@@ -82,7 +79,6 @@ class Texts:
         word_vectors, word_lengths = embedded
         directions, lengths = sums(word_vectors, word_lengths, phrases.words, phrases.offsets)
         polar = map(_POLARITY.match, phrases.vocabulary)
-        stems = np.array(list(map(str.encode, phrases.vocabulary)), f"S{STEM}").view("<u4")
         arrays = {
             "words.offsets": phrases.offsets,
             "words.values": phrases.words,
@@ -90,9 +86,8 @@ class Texts:
             "lengths": lengths,
             "locants": np.bincount(phrases.owners[phrases.locants], minlength=len(texts)).clip(0, 255).astype(np.uint8),
             "word_keys": phrases.word_keys,
-            "initials": _initials(phrases, stems & 0xFF),
             "word_roots": phrases.root_keys,
-            "word_stems": stems,
+            "word_stems": np.array(list(map(str.encode, phrases.vocabulary)), f"S{STEM}").view("<u4"),
             "word_vectors": word_vectors,
             "word_lengths": word_lengths,
             "word_marks": phrases.marks,
@@ -126,7 +121,6 @@ class Queries(Texts):
         embedded = lexicon.embed(phrases, self.misspellings, vectors) if lexicon else vectors.embed(phrases.vocabulary)
         arrays, self.vectors = Texts.pack(texts, phrases, embedded)
         super().__init__(arrays)
-        self.letters = np.array([_letters(text) if len(text) <= INITIALS.stop else 0 for text in texts], np.uint64)
 
 
 class Lexicon(Texts):
@@ -148,7 +142,6 @@ class Lexicon(Texts):
         self._joined_keys = HashTable(arrays, "joined_keys")
         self._bags = HashTable(arrays, "bags")
         self._unmarked = HashTable(arrays, "unmarked")
-        self._by_initials = HashTable(arrays, "by_initials")
         self._vocabulary = HashTable(arrays, "vocabulary")
 
     @staticmethod
@@ -156,7 +149,7 @@ class Lexicon(Texts):
         def build(_: Index) -> Arrays:
             return Lexicon.build(index.names.all(), index.name_concept, len(index), vectors)
 
-        version = f"12-{TEXT_VERSION}-{vectors.digest}"
+        version = f"13-{TEXT_VERSION}-{vectors.digest}"
         return Lexicon(index.part(f"auto-{version}", build), version)
 
     @staticmethod
@@ -171,7 +164,6 @@ class Lexicon(Texts):
         searched = searched[phrases.sizes[searched] > 0]
         worded = np.flatnonzero(phrases.sizes)  # a name of punctuation alone matches nothing
         marked = searched[((phrases.sizes <= MAX_MARKED_WORDS) & (_unmarked(phrases) != phrases.bags))[searched]]
-        spelt = searched[arrays["initials"][searched] > 0]
         offsets = np.searchsorted(concepts[searched], np.arange(size + 1))
         return (
             arrays
@@ -186,7 +178,6 @@ class Lexicon(Texts):
             | HashTable.pack_hashes("joined_keys", hashes(phrases.joined)[worded], worded)
             | HashTable.pack_hashes("bags", phrases.bags[worded], worded)
             | HashTable.pack_hashes("unmarked", _unmarked(phrases)[marked], marked)
-            | HashTable.pack_hashes("by_initials", arrays["initials"][spelt], spelt)
             | HashTable.pack_hashes("vocabulary", phrases.word_keys)
             | Speller.pack(phrases.vocabulary)
             | GramSearch.pack(phrases, searched)
@@ -223,12 +214,6 @@ class Lexicon(Texts):
         text, name = self._unmarked.find_hashes(bags[marked], SUBPHRASES)
         return marked[text], name
 
-    def spelt_by(self, queries: Queries) -> tuple[Ints, Ints]:
-        """The names whose initials are a short text's letters, where they are few."""
-        text, name = self._by_initials.find_hashes(queries.letters, MAX_SPELT + 1)
-        few = np.bincount(text)[text] <= MAX_SPELT
-        return text[few], name[few]
-
     def swapped(self, queries: Queries, word: Ints, other: Keys) -> tuple[Ints, Ints]:
         """The names that a text would be with the key `other` in place of one `word` (ascending), as (text, name)."""
         phrases = queries.phrases
@@ -259,7 +244,7 @@ class Lexicon(Texts):
             directions[new], lengths[new] = vectors.embed([phrases.vocabulary[n] for n in new])
         if len(first := np.flatnonzero(run_starts(mended.word))):
             meant, words = self.find_words(mended.meant)[1], mended.word[first]
-            offsets = np.append(first, len(meant))
+            offsets = np.concatenate([first, [len(meant)]])
             directions[words], lengths[words] = sums(self.word_vectors, self.word_lengths, meant, offsets)
             lengths[words] /= np.diff(offsets)
         return directions, lengths
@@ -282,21 +267,6 @@ def _unmarked(phrases: Phrases) -> Keys:
     """Each text's bag of words, less its numbers, letters and signs."""
     running = np.cumsum(np.append(np.uint64(0), (phrases.word_keys * ~phrases.marks)[phrases.words]))
     return np.diff(running[phrases.offsets])
-
-
-def _initials(phrases: Phrases, first_letters: NDArray[np.uint32]) -> Keys:
-    """`first_letters` are of the vocabulary. A text's are the bytes of one number, as in `_letters`."""
-    place = (np.arange(len(phrases.words)) - phrases.offsets[phrases.owners]).clip(max=INITIALS.stop)
-    running = np.cumsum(first_letters[phrases.words].astype(np.uint64) << 8 * place.astype(np.uint64))
-    packed = np.diff(np.concatenate([np.zeros(1, np.uint64), running])[phrases.offsets])
-    return packed * ((phrases.sizes >= INITIALS.start) & (phrases.sizes < INITIALS.stop))
-
-
-def _letters(text: str) -> int:
-    """Those of a text that may be a short form, as one number. Any other text has 0."""
-    letters = text[:-1] if text[:-1].isupper() and text.endswith("s") else text
-    short = len(letters) in INITIALS and (letters.isupper() or len(letters) < MAX_SYMBOL)
-    return int.from_bytes(letters.lower().encode(), "little") if short and text.isascii() and text.isalnum() else 0
 
 
 def _modifiers(names: Sequence[str], phrases: Phrases) -> Bools:

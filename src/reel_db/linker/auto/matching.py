@@ -104,6 +104,11 @@ class Matcher:
             memo.update(zip(new[block], self._best(new[block]), strict=True))
         return {text: memo[text] for text in wanted}
 
+    def contradict(self, texts: Sequence[str], concepts: Ints) -> Bools:
+        """Whether each text has the opposite of a word of its concept."""
+        queries, rows = Queries(texts, self.weights.vectors, self.lexicon), np.arange(len(texts))
+        return self._contrast.judge(queries, self._contrast.wording(queries, rows), rows, concepts)[1]
+
     @one_blas_thread()
     def _best(self, texts: Sequence[str]) -> list[Floats]:
         listing, weights = self.listing(texts), self.weights
@@ -157,8 +162,6 @@ class Matcher:
         features["meaning.concept"] = cosines(queries.vectors, text, self.lexicon.concept_vectors, concept)
         features["projection.cosine"] = cosines(aims, text, self.lexicon.concept_vectors, concept)
         features |= self._of_families(listing, len(texts))
-        spelt = features["keys.initials"]
-        features["keys.initials_share"] = spelt / np.bincount(text, spelt, len(texts)).clip(1)[text]
         for key in _RELATIVE:
             values = features[key].astype(np.float32)
             features[f"{key}_gap"] = values - group_max(text, values, len(texts), -np.inf)[text]
@@ -169,7 +172,6 @@ class Matcher:
         text, name = hits
         pairs, kind = compare(queries, text, self.lexicon, name, wording), self.index.name_kind[name]
         pairs["keys.label"] = (kind == 0) * pairs["words.both"]
-        pairs["keys.label_initials"] = (kind == 0) & pairs["keys.initials"]
         pairs["contrast.label_stems"] = (kind == 0) * pairs["contrast.stems_both"]
         pairs["keys.exact_synonym"] = (kind <= NAME_KINDS.index("EXACT")) * pairs["words.both"]
         pairs["contrast.near_label"] = (kind == 0) * pairs["contrast.near_modifier_miss"]

@@ -22,8 +22,8 @@ from reel_db.linker.auto.weights import Part, Weights, default_weights
 from reel_db.linker.graph import EdgeKind, Edges
 from reel_db.linker.method import Candidates, Surfaces
 
-# In cross-validation on BC5CDR's diseases, 95% of the links from here up are right, for under 4 points of top-1.
-MIN_SCORE = 0.6
+# Odds of two to one. It is the least at which 95% of the links to BC5CDR's development diseases are right.
+MIN_SCORE = 0.67
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
 
@@ -60,6 +60,9 @@ class Auto:
         """A text that the model has seen counts as one."""
         named = self.matcher.retriever.are_names(texts)
         return named | self._memory.has(texts) if self._memory else named
+
+    def contradict(self, texts: Sequence[str], concepts: Ints) -> Bools:
+        return self.matcher.contradict(texts, concepts)
 
     def propose(self, surfaces: Surfaces) -> Ranking:
         readings = read_all(surfaces, self._weights.parts, self.matcher.lexicon.caused)

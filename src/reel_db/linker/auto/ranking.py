@@ -106,7 +106,10 @@ class Ranking:
         merged, place = _merge(rows, scores * (rows.name >= 0), scores)
         vote = scores[: len(self.group)] * np.where(self._broader, 1, -1)
         self.broader = np.bincount(place[: len(vote)], vote, len(merged.surface)) > 0
-        return merged, np.bincount(place, scores).astype(float).clip(0, 1).round(DECIMALS)
+        # The readings of one part add up. Two parts that agree on a concept are no surer for that.
+        keys, within = np.unique(place << 32 | rows.part, return_inverse=True)
+        totals = group_max(keys >> 32, np.bincount(within, scores).astype(float), len(merged.surface))
+        return merged, totals.clip(0, 1).round(DECIMALS)
 
     def _pooled(self, scores: Floats) -> Floats:
         """With no text to choose among its children, a mention's best concept is right whichever of them was meant."""

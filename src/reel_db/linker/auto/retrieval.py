@@ -58,8 +58,6 @@ class Retriever:
         harmless = (partners.likeness >= MIN_LIKENESS) & (partners.likeness < 1) & (Part.CONTRAST in self._parts)
         word, stand_in = partners.word[harmless], lexicon.word_keys[partners.other[harmless]]
         hits.append(self._of_texts(rows, lexicon.swapped(queries, word, stand_in)))
-        if Part.ABBREVIATIONS in self._parts:
-            hits.append(self._of_texts(rows, lexicon.spelt_by(queries)))
         owner, place = queries.places(rows)
         if Part.SPELLING in self._parts:
             which, swap = matches(word, queries.words.values[place])

@@ -64,7 +64,8 @@ def count_swaps(index: Index, lexicon: Lexicon) -> Swaps:
     bags = np.add.reduceat(lexicon.word_keys[word], np.flatnonzero(run_starts(name)))
     frame, modifier = bags[name] - lexicon.word_keys[word], lexicon.word_modifiers
     kept = (frame != 0) & ~lexicon.word_numbers[word]
-    frame, word, owner = frame[kept], word[kept], concept[name[kept]]
+    frame, word, name = frame[kept], word[kept], name[kept]
+    owner = concept[name]
 
     in_concept = frame + owner.astype(np.uint64) * _MIX
     dropped = among(in_concept, bags + concept.astype(np.uint64) * _MIX)
@@ -87,6 +88,8 @@ def count_swaps(index: Index, lexicon: Lexicon) -> Swaps:
     one, other, told = pairs >> 32, pairs & _LOW, concepts(child[telling])
     opposite = (differ >= MIN_CONTRASTS) & (differ >= MIN_ODDS * same) & modifier[one] & modifier[other]
     opposite &= differ >= MIN_SHARE * np.maximum(told[one], told[other])
+    # A word seldom stands beside its synonym, as "motor" does beside "sensory".
+    same *= same / (same + _concepts_with_both(pairs, same > 1, name, word, owner)).clip(1)
     keys, never = lexicon.word_keys, np.zeros(size, bool)
     tables = (
         Swaps(keys[one], keys[other], same, differ, opposite),
@@ -94,6 +97,14 @@ def count_swaps(index: Index, lexicon: Lexicon) -> Swaps:
         Swaps(keys, np.full(size, ANYTHING), concepts(swapped), told, never),
     )
     return Swaps.merge(*(table.take(table.same + table.differ >= 1) for table in tables))
+
+
+def _concepts_with_both(pairs: Ints, wanted: Bools, name: Ints, word: Ints, concept: Ints) -> Ints:
+    """For each wanted pair, the concepts with both its words in one name. The other arrays have a row for each word."""
+    rows = np.flatnonzero(among(word, pairs[wanted] >> 32))
+    one, other = (rows[side] for side in matches(name[rows], name[rows]))
+    found, pair = matches(pairs, word[one] << 32 | word[other])
+    return np.bincount(distinct(pair << 32 | concept[one[found]]) >> 32, minlength=len(pairs)) * wanted
 
 
 def implied_opposites(index: Index, lexicon: Lexicon, swaps: Swaps) -> Swaps:

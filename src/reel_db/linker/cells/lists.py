@@ -1,11 +1,13 @@
 """Whether commas, slashes and "and" part several concepts ("gout, asthma") or the words of one ("anemia, severe")."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from reel_db.data import Document, Link, Mention
 from reel_db.linker import composites
 from reel_db.linker.cells.pieces import Piece
+from reel_db.linker.denials import affirmed_words
 from reel_db.linker.pipeline import Linker
 from reel_db.text.known_short_forms import long_forms
 
@@ -53,7 +55,33 @@ def as_lists(texts: Sequence[str], linker: Linker, mention_type: str | None) -> 
         if _is_list(links[text], linked, sum(part in names for part in parts), not _QUALIFYING.search(text)):
             # Beside a single concept, the other parts most likely qualify it: "gout (left foot)".
             found[text] = [Piece(part, narrower=sum(map(bool, linked)) == 1) for part in parts]
+    for text in _misread({text: parts_of[text] for text in found}, links, linker, mention_type):
+        del found[text]
     return found
+
+
+def _misread(
+    lists: Mapping[str, list[str]], links: Mapping[str, list[Link]], linker: Linker, mention_type: str | None
+) -> set[str]:
+    """The texts whose other words speak against a part's concept: "spastic paraplegia 26, autosomal dominant".
+
+    A part is linked without them, so its concept may be the recessive one.
+    """
+    linked = [(text, part, link) for text, parts in lists.items() for part in parts for link in links[part]]
+    if not linked:
+        return set()
+    words = affirmed_words(list({each for text, part, link in linked for each in (text, part, link.name)}))
+    misread, doubted = set(), []
+    for text, part, link in linked:
+        whole, label = words[text], words[link.name]
+        if len(label - whole) == 1 == len(whole - label):  # the text is the label but for one word
+            if (label & whole) - words[part]:
+                misread.add(text)
+            doubted.append((text, text, link))
+        elif label - words[part] and (qualifiers := [other for other in lists[text] if not links[other]]):
+            doubted.append((text, " ".join([part, *qualifiers]), link))
+    opposed = linker.contradict([said for _, said, _ in doubted], [link for _, _, link in doubted], mention_type)
+    return misread | {text for text, _, _ in compress(doubted, opposed)}
 
 
 def _ways(text: str) -> list[list[str]]:
