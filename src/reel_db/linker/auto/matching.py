@@ -201,19 +201,16 @@ class Matcher:
         return features
 
     def _of_families(self, listing: Listing, texts: int) -> Features:
-        """A child is better than its parent if it accounts for more of the text, and its siblings do not."""
+        """A parent is better than its children unless one of them, alone, accounts for more of the text."""
         text, concept, _, features = listing
         size, covered = len(text), features["contrast.text_stems"].astype(np.float32)
         child, parent = self.index.parents.take(concept)
         edge, parent = matches(text << 32 | concept, text[child] << 32 | parent)
         child, whole = child[edge], covered >= WHOLLY
-        alike = np.bincount(parent, covered[child] >= group_max(parent, covered[child], size)[parent] - ALIKE, size)
+        alike = covered[child] >= group_max(parent, covered[child], size)[parent] - ALIKE
         return {
-            "hierarchy.over_parent": group_max(child, covered[child] - covered[parent], size),
             "hierarchy.under_child": group_max(parent, covered[child] - covered[parent], size),
-            "hierarchy.children_alike": np.log1p(alike),
-            "hierarchy.siblings_alike": np.log1p(group_max(child, alike[parent], size)),
-            "hierarchy.parent_whole": np.bincount(child, whole[parent], size) > 0,
+            "hierarchy.children_alike": np.log1p(np.bincount(parent, alike, size)),
             "hierarchy.children_whole": np.log1p(np.bincount(parent, whole[child], size)),
             "hierarchy.rivals_whole": np.log1p(np.bincount(text, whole, texts)[text] - whole),
         }

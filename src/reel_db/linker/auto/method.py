@@ -22,8 +22,8 @@ from reel_db.linker.auto.weights import Part, Weights, default_weights
 from reel_db.linker.graph import EdgeKind, Edges
 from reel_db.linker.method import Candidates, Surfaces
 
-# Odds of two to one. It is the least at which 95% of the links to BC5CDR's development diseases are right.
-MIN_SCORE = 0.67
+# The least round score from which 95% of the links to BC5CDR's development diseases are right.
+MIN_SCORE = 0.7
 # A composite mention is split if two of its parts are each this likely to have a concept of their own.
 LIKELY_PART = 0.3
 
