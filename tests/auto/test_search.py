@@ -10,7 +10,7 @@ def test_the_vector_search_finds_near_copies_among_many_leaves():
     topics = random.normal(size=(40, DIMENSIONS))
     vectors = topics[random.integers(40, size=4000)] + 0.5 * random.normal(size=(4000, DIMENSIONS))
     arrays = search.VectorSearch.pack(units(vectors)[0], np.arange(4000))
-    assert len(arrays["leaves.centres"]) > 3 * search.MIN_PROBES
+    assert len(arrays["leaves.centres"]) > 3 * search.PROBES
     queries = units(vectors[:100] + 0.2 * random.normal(size=(100, DIMENSIONS)))[0]
     assert search.VectorSearch(arrays).search(queries, 1, None)[1].tolist() == list(range(100))
     usable = np.arange(4000) >= 3990

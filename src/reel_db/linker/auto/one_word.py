@@ -8,10 +8,10 @@ import re
 
 from reel_db.text.normalise import STOP_WORDS
 
-_PREFIXES = {"hyper": "increased|elevated|raised|high|excess", "hypo": "decreased|reduced|lowered|low|diminished"}
+DIRECTIONS = {"hyper": "increased|elevated|raised|high|excess", "hypo": "decreased|reduced|lowered|low|diminished"}
 _SUFFIXES = {"emia": "serum|plasma|blood|circulating", "uria": "urine|urinary"}
 _STEMS = {"sodium": "natr", "potassium": "kal", "glucose": "glyc", "sugar": "glyc", "uric acid": "uric"}
-_DIRECTION = "|".join(f"(?P<{prefix}>{words})" for prefix, words in _PREFIXES.items())
+_DIRECTION = "|".join(f"(?P<{prefix}>{words})" for prefix, words in DIRECTIONS.items())
 _FLUID = "|".join(f"(?P<{suffix}>{words})" for suffix, words in _SUFFIXES.items())
 _SUBSTANCE = rf"(?P<latin>{'|'.join(_STEMS)})|(?P<stem>[a-z]{{4,}}?)(?:ium|e|s)?"
 _LEVEL = re.compile(
@@ -29,6 +29,6 @@ def spellings(text: str) -> tuple[str, ...]:
     if match := _IMPAIRED.fullmatch(text):
         return tuple(match[1] + prefix + match[2] for prefix in _FAULTY)
     if match := _LEVEL.fullmatch(text):
-        prefix, suffix = next(filter(match.group, _PREFIXES)), next(filter(match.group, _SUFFIXES), "emia")
+        prefix, suffix = next(filter(match.group, DIRECTIONS)), next(filter(match.group, _SUFFIXES), "emia")
         return (prefix + (match["stem"] or _STEMS[match["latin"].lower()]).lower() + suffix,)
     return ()

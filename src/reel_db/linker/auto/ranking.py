@@ -28,6 +28,8 @@ MAX_SIBLING = 0.5
 TIE_BREAK = 5.0
 # With no text around it, a short form has its usual sense, even if an ontology lists it for a rare thing: odds of 7.
 USUAL_SENSE = 2.0
+# A document's definition of a short form, where it is a name, beats another sense that the ontology lists: odds of 20.
+DEFINED_SENSE = 3.0
 DECIMALS = 4
 # Readings that hold in any document that does not say otherwise.
 _STANDARD = (Kind.FORMULA, Kind.KNOWN)
@@ -76,6 +78,8 @@ class Ranking:
         self._features |= prose_features(rows, self.group, matched.probability, surfaces, matcher.index)
         self._alone = np.array([not context for context in surfaces.contexts], bool)[mentioned.document]
         self._prior = USUAL_SENSE * (self._alone & (kind == Kind.KNOWN) & matched.sure)
+        defined = np.bincount(self.group, (kind == Kind.DEFINED) & matched.sure)[self.group] > 0
+        self._prior -= DEFINED_SENSE * (defined & (kind == Kind.SHADOWED))
         plausible = np.flatnonzero((matched.probability >= PLAUSIBLE) & (kind != Kind.SHADOWED))
         nodes, node = _merge(rows.take(plausible), main[plausible], matched.probability[plausible])
         likelihood = group_max(node, matched.probability[plausible].round(9), len(nodes.surface))

@@ -2,12 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import permutations
 
 import numpy as np
 from rapidfuzz.distance import Prefix
 
+from reel_db.arrays import hashes
 from reel_db.linker.auto.affixes import MAX_AFFIX, MIN_STEM, Affix
-from reel_db.linker.auto.swaps import ANYTHING, MIN_ODDS, Swaps, Usage
+from reel_db.linker.auto.one_word import DIRECTIONS
+from reel_db.linker.auto.swaps import ANYTHING, MIN_ODDS, WELL_ATTESTED, Swaps, Usage
 
 # A pair that fewer concepts show is left to the ontology that has it.
 MIN_CONCEPTS = 2
@@ -23,7 +26,8 @@ contra/ipsi anti/pro"""
 
 def fit_usage(tables: Sequence[Swaps], spellings: Mapping[int, str]) -> Usage:
     """`spellings` gives the word for each key."""
-    swaps = Swaps.merge(*tables)
+    directions, named = _directions()
+    swaps, spellings = Swaps.merge(*tables, directions), {**spellings, **named}
     words = swaps.take(swaps.other > ANYTHING)
     harmless = (words.same > words.differ) & ~words.opposite
     keys = zip(words.word.tolist(), words.other.tolist(), strict=True)
@@ -43,6 +47,16 @@ def fit_usage(tables: Sequence[Swaps], spellings: Mapping[int, str]) -> Usage:
     ]
     kept = swaps.opposite | (np.maximum(swaps.same, swaps.differ) >= MIN_CONCEPTS)
     return Usage.of(swaps.take(kept), sorted(prefixes), sorted(suffixes))
+
+
+def _directions() -> tuple[Swaps, dict[int, str]]:
+    """The words for a level that is up or down, which the fitted ontologies seldom swap; and each key's word."""
+    side = {word: prefix for prefix, words in DIRECTIONS.items() for word in words.split("|")}
+    words, others = zip(*permutations(side, 2), strict=True)
+    opposite = np.array([side[word] != side[other] for word, other in zip(words, others, strict=True)])
+    same, differ = WELL_ATTESTED * np.array([~opposite, opposite], np.float32)
+    spellings = dict(zip(hashes(side).tolist(), side, strict=True))
+    return Swaps(hashes(words), hashes(others), same, differ, opposite), spellings
 
 
 def _affixes(pairs: Sequence[tuple[str, str]], harmless: Sequence[bool]) -> dict[tuple[str, str], tuple[int, int]]:
