@@ -19,7 +19,7 @@ from benchmarks import datasets
 from benchmarks.datasets import training_splits
 from benchmarks.harness import print_table
 from benchmarks.linker_examples import index_in_memory, misspelt, open_index, pruned, read, thinned
-from benchmarks.linker_probes import COMMON_OPPOSITES, HELD_OUT_OPPOSITES, flips, without_pairs
+from benchmarks.linker_probes import COMMON_OPPOSITES, HELD_OUT_OPPOSITES, UNREAD_OPPOSITES, flips, without_pairs
 from benchmarks.weights import fit_ranker, fold_of
 from reel_db.data import Document, Mention, RelatedEdge
 from reel_db.evaluation import Gold, LinkScores, score_links
@@ -30,6 +30,7 @@ from reel_db.linker import selection
 from reel_db.linker.auto import Auto
 from reel_db.linker.auto.training import fitting as auto
 from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights, default_usage, default_vectors, default_weights
+from reel_db.linker.cells import Cells
 from reel_db.linker.graph import LocalGraph
 from reel_db.linker.pipeline import Linker
 
@@ -63,7 +64,7 @@ def link(
     indexes, setup = Indexes([index]), selection.Setup("auto", [index], [model] if model else [], [])
     linked = [replace(d, mentions=[replace(m, gold=None) for m in d.mentions], relations=[]) for d in documents]
     linker = Linker(indexes, LocalGraph(indexes, related), lambda *_: Auto(index, setup.allowed(index), model, weights))
-    linker.link(linked, min_score)
+    Cells(linker, {index: setup.allowed(index)}).link(linked, min_score)
     return linked
 
 
@@ -99,11 +100,12 @@ def headline() -> Iterator[tuple[object, ...]]:
 
 
 def opposites() -> Iterator[tuple[str, ...]]:
-    """The flipped labels that link back: for common pairs, for pairs that no fitting saw, and for those unknown."""
+    """The flipped labels that link back. The third column is the second, with its pairs in no shipped table."""
     blind = default_weights()._replace(usage=without_pairs(default_weights().usage, HELD_OUT_OPPOSITES))
+    listed = COMMON_OPPOSITES, HELD_OUT_OPPOSITES, HELD_OUT_OPPOSITES, UNREAD_OPPOSITES
     for index in map(index_of, FLIPPED):
         cells = []
-        for pairs, weights in ((COMMON_OPPOSITES, None), (HELD_OUT_OPPOSITES, None), (HELD_OUT_OPPOSITES, blind)):
+        for pairs, weights in zip(listed, (None, None, blind, None), strict=True):
             documents = flips(index, pairs)
             linked = zip(documents, link(index, documents, weights=weights, min_score=None), strict=True)
             back = sum((each.id,) == d.mentions[0].gold for d, answer in linked for each in answer.mentions[0].links)
@@ -204,7 +206,7 @@ def main() -> None:
     parser.add_argument("--no-ablation", action="store_true", help="skip the tables that refit the default weights")
     options = parser.parse_args()
     print_table(("Set", "Out of the box", "Trained", "Precision at the default threshold", "Top-1 lost"), headline())
-    print_table(("Flips that link back", "Common pairs", "Other pairs", "The same, in no shipped table"), opposites())
+    print_table(("Flips that link back", "Common", "Held out", "Held out, in no table", "Unread"), opposites())
     print_table(("HPO", "Right links", "With the right match"), breadth())
     print_table(("Mentions", "Against", "Left unlinked"), unlinked())
     print_table(("Misspelt names", "Top-1", "At the default threshold", "Its precision"), typos())

@@ -27,6 +27,13 @@ HELD_OUT_OPPOSITES = pairs(
     agonist/antagonist systolic/diastolic afferent/efferent thick/thin narrow/broad mature/immature male/female
     unilateral/bilateral superficial/deep dorsal/ventral juvenile/adult complete/partial inner/outer mild/severe"""
 )
+# Nothing was changed for these: their errors are counted, and not read.
+UNREAD_OPPOSITES = pairs(
+    """hard/soft inspiratory/expiratory prenatal/postnatal cortical/medullary cervical/lumbar atrial/ventricular
+    spastic/flaccid painful/painless fast/slow dark/light excitatory/inhibitory donor/acceptor oxidized/reduced
+    cyclic/linear generalized/localized frontal/occipital radial/ulnar palmar/plantar nocturnal/diurnal active/passive
+    horizontal/vertical convex/concave dilated/constricted familial/sporadic apical/basal white/brown"""
+)
 
 
 def flips(index: Index, opposites: Pairs) -> list[Document]:

@@ -33,6 +33,13 @@ ENTRIES = [
     "cis-stilbene",
     "aortic stenosis < finding",
     "hypertension < finding",
+    "hyponatremia < finding",
+    "microcornea < finding",
+    "lactose intolerance < finding",
+    "drug tolerance < finding",
+    "byproduct",
+    "spastic paraplegia 26, autosomal recessive = spastic paraplegia 26 < finding",
+    "dwarfism with cataract = Toy dwarfism < finding",
 ]
 OPPOSITES = {
     "snarfic ankle swelling": "glorpic ankle swelling",
@@ -51,6 +58,10 @@ OPPOSITES = {
     "copper sulfate trihydrate": "copper sulfate pentahydrate",
     "(R)-omeprazole": "omeprazole",
     "trans-stilbene": "cis-stilbene",
+    "macrocornea": "microcornea",
+    "lactose tolerant": "lactose intolerance",
+    "Toy dwarfism without cataract": "dwarfism with cataract",
+    "spastic paraplegia 26, autosomal dominant": "spastic paraplegia 26, autosomal recessive",
 }
 
 
@@ -78,6 +89,9 @@ def test_another_modifier_is_not_linked_though_nothing_says_that_it_is_an_opposi
         ("reduced circulating urea", "decreased circulating urea", "exact"),
         ("elevated circulating urea", "increased circulating urea", "exact"),
         ("low serum magnesium", "hypomagnesemia", "exact"),
+        ("low sodium", "hyponatremia", "exact"),
+        ("impaired lactose tolerance", "lactose intolerance", "exact"),
+        ("by-product", "byproduct", "exact"),
         ("CD8+ T cells", "CD8-positive T cell", "exact"),
         ("aortic stenoses", "aortic stenosis", "exact"),
         ("HTN", "hypertension", "exact"),
@@ -91,3 +105,30 @@ def test_a_link_says_whether_it_is_broader(findings, mention, label, match):
 def test_the_best_that_is_left_of_an_opposite_is_its_ancestor(findings):
     [link] = findings.link(["snarfic ankle swelling"], min_score=0).mentions[0].links
     assert (link.name, link.match) == ("ankle swelling", "broader")
+
+
+def test_a_cell_keeps_a_concept_whose_label_lacks_what_it_denies(findings):
+    [mention] = findings.link(["Toy dwarfism, no hypertension"]).mentions
+    assert [[link.name for link in each] for each in (mention.links, mention.about)] == [
+        ["dwarfism with cataract"],
+        ["hypertension"],
+    ]
+
+
+def test_words_that_stand_together_in_names_are_no_synonyms(tmp_path):
+    entries = [f"glorpic {organ} palsy = snarfic {organ} palsy" for organ in ORGANS[:3]] + ["glorpic ankle palsy"]
+    together = [f"glorpic and snarfic {organ} {kind}" for organ in ORGANS for kind in ("pain", "rash", "ulcer")]
+    scores = []
+    for name, listed in (("apart", entries), ("together", entries + together)):
+        with reel_db.connect(ontology_file=vocabularies.write(tmp_path / f"{name}.obo", listed)) as db:
+            [mention] = db.link(["snarfic ankle palsy"], candidates=5).mentions
+        scores += [each.score for each in mention.candidates if each.name == "glorpic ankle palsy"]
+    assert scores[0] > 0.5 >= scores[1]
+
+
+def test_a_documents_own_words_choose_between_close_concepts(tmp_path):
+    entries = [f"{kind} distress syndrome" for kind in ("newborn", "elderly")]
+    with reel_db.connect(ontology_file=vocabularies.write(tmp_path / "ages.obo", entries)) as db:
+        for kind in ("newborn", "elderly"):
+            document = {"text": f"The {kind} patients had a distress syndrome.", "mentions": ["distress syndrome"]}
+            assert db.link(document, min_score=0).mentions[0].links[0].name == f"{kind} distress syndrome"

@@ -213,9 +213,9 @@ def _pack(index: Index) -> Arrays:
         Strings.pack("words", words)
         | HashTable.pack("exact", map(str.strip, normal))
         | {
-            "holders.offsets": np.append(0, np.cumsum(np.bincount(numbers))),
+            "holders.offsets": np.concatenate([[0], np.cumsum(np.bincount(numbers))]),
             "holders.values": holder[np.argsort(numbers, kind="stable")],
-            "spelling.offsets": np.append(0, np.flatnonzero(ends) + 1),
+            "spelling.offsets": np.concatenate([[0], np.flatnonzero(ends) + 1]),
             "spelling.values": numbers,
             "length": np.fromiter(map(len, names), np.int32),
             "word_length": np.fromiter(map(len, words), np.int32),
