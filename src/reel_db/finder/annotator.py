@@ -90,7 +90,7 @@ class Annotator:
                 [m.links[0].score if m.links and (m.type or m.links[0].ontology == name) else -1 for m in mentions]
             )
             beliefs = (claimed.probabilities * (scores if weigh else 1 + scores * _TIE_BREAK)).round(6)
-            linked.append(LinkedClaims(claimed, mentions, beliefs).take((scores >= 0) & (beliefs >= MIN_BELIEF)))
+            linked.append(LinkedClaims(claimed, mentions, beliefs).take((scores >= 0) & (beliefs >= each.min_belief)))
         return linked
 
 

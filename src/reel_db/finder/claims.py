@@ -11,8 +11,8 @@ from reel_db.data import Mention
 from reel_db.text.tokens import Spans
 
 # F1 is highest when every mention with a probability over half of F1 is taken. A span and its link tend to be right
-# together, so their product is a little too low. In cross-validation F1 is flat from 0.3 to 0.4.
-MIN_BELIEF = 0.35
+# together, so their product is a little too low. Less so for chemicals, whose exact names link surely, wanted or not.
+MIN_BELIEF, MIN_CHEMICAL_BELIEF = 0.35, 0.4
 # The least probability of a span that a list or the ontology vouches for, whatever a shipped tagger says.
 TRUSTED = 0.8
 # That of a rare name which no corpus has shown. In cross-validation half of such diseases are marked.

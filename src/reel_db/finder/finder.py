@@ -6,7 +6,7 @@ import numpy as np
 
 from reel_db.arrays import Bools
 from reel_db.finder import guards, stored, untaught, variants, weights
-from reel_db.finder.claims import MIN_BELIEF, UNHEARD_OF, Claims, LinkedClaims, apart
+from reel_db.finder.claims import MIN_BELIEF, MIN_CHEMICAL_BELIEF, UNHEARD_OF, Claims, LinkedClaims, apart
 from reel_db.finder.names import MAX_ACRONYM, MIN_HEADED, ListedPhrases, Names, Verdict
 from reel_db.finder.span_features import SPAN_KEYS, span_keys
 from reel_db.finder.tagger import Tagger
@@ -20,6 +20,7 @@ from reel_db.text.tokens import Spans
 class Finder:
     def __init__(self, index: Index, allowed: Bools | None, model: Model | None) -> None:
         self.index, self.kind = index, weights.kind_of(index)
+        self.min_belief = MIN_CHEMICAL_BELIEF if self.kind == "chemical" else MIN_BELIEF
         self._names = Names(index, allowed)
         self._trained = stored.read_tagger(model)
         self._accepted = ListedPhrases(stored.read_phrases(model, "accepted"))
@@ -49,7 +50,7 @@ class Finder:
         if self.kind in ("disease", "chemical") and not self._trained:
             claims = claims.trusting(self._unheard_of(given, claims), UNHEARD_OF)
         claims = untaught.weighed(given, claims) if self.untaught else claims
-        claims = claims.take(claims.probabilities > MIN_BELIEF)
+        claims = claims.take(claims.probabilities > self.min_belief)
         if not self._trained and len(self.index) < MIN_HEADED:
             # Whoever lists a few concepts wants them all, however common their names.
             claims = claims.listing(_names(given))
