@@ -21,7 +21,7 @@ def parts(mention: str) -> list[list[str]]:
 
     The likeliest comes first, for use when none is a known name. A mention that is not composite has no parts.
     """
-    if len(mention) > MAX_CHARACTERS or not _IS_COMPOSITE.search(mention):
+    if len(mention) > MAX_CHARACTERS or mention.isalpha() or not _IS_COMPOSITE.search(mention):
         return []
     conjuncts = [words for piece in _SEPARATOR.split(mention) if (words := piece.split())]
     if not 2 <= len(conjuncts) <= MAX_PARTS:

@@ -139,7 +139,9 @@ class Linker:
         owner, route = np.array([key[0] for key in numbers], int), np.array([key[2] for key in numbers], int)
         surfaces = Surfaces([key[1] for key in numbers], owner, [document.text for document in documents])
         targets = sorted(dict.fromkeys(t for targets in routes for t in targets), key=lambda t: t.ontology.info.name)
-        routed = {t: np.flatnonzero(np.array([t in targets for targets in routes])[route]) for t in targets}
+        routed: dict[Target, Ints] = {
+            t: np.flatnonzero(np.array([t in each for each in routes])[route]) for t in targets
+        }
         return surface_of, surfaces, routed
 
     def _route(self, mention_type: str | None) -> tuple[Target, ...]:

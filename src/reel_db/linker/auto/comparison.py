@@ -52,9 +52,11 @@ def compare(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording:
 
 def _spelling(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints) -> Features:
     joined = queries.phrases.joined
-    left, right = np.array(joined, object)[text].tolist(), lexicon.joined.take(name)
+    names, place = np.unique(name, return_inverse=True)
+    spelt = lexicon.joined.take(names)
+    left, right = np.array(joined, object)[text].tolist(), np.array(spelt, object)[place].tolist()
     length = np.fromiter(map(len, joined), np.float32, len(joined))[text]
-    other = np.fromiter(map(len, right), np.float32, len(right))
+    other = np.fromiter(map(len, spelt), np.float32, len(spelt))[place]
     common = cpdist(left, right, scorer=LCSseq.similarity, dtype=np.float32)
     edits = length + other - 2 * common
     typed, lowered, punctuated, bound = (queries.keys[text] == lexicon.keys[name]).T
@@ -120,8 +122,8 @@ def _words(queries: Queries, text: Ints, lexicon: Lexicon, name: Ints, wording: 
         unknown = cosine[swap] * (1 - harmless[swap]) * wording.name_roles.telling[name_words[swap]]
         # A near miss is a name that is the text but for one swap, of a word that is spelt as it was meant.
         alike = (left.position[row[swapped]] == right.position[column[swapped]]) | (contrast[swap] > 0)
-        near = (np.bincount(pair, minlength=pairs) == 1)[pair] & (alike | (cosine[swap] > MIN_ALTERNATIVE))
-        near = near * (1 - harmless[swap]) * ~among(words[swap], queries.misspellings.word)
+        lone = (np.bincount(pair, minlength=pairs) == 1)[pair] & (alike | (cosine[swap] > MIN_ALTERNATIVE))
+        near = lone * (1 - harmless[swap]) * ~among(words[swap], queries.misspellings.word)
         swaps = {
             "contrast.near_miss": group_max(pair, near, pairs),
             "contrast.near_modifier_miss": group_max(pair, near * modifiers, pairs),

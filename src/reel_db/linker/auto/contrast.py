@@ -12,6 +12,7 @@ from reel_db.arrays import (
     Keys,
     Lists,
     best_rows,
+    distinct,
     group_max,
     matches,
     run_starts,
@@ -105,7 +106,7 @@ class Contrast:
         joint = Partners.join(same, counted, prefixed, suffixed, self._opposed_too(prefixed), both, mended)
         order = np.argsort(joint.word << 32 | joint.other, kind="stable")
         first = np.flatnonzero(run_starts(joint.word[order], joint.other[order]))
-        best = [np.maximum.reduceat(column[order], first) for column in joint[2:]]
+        best: list[Any] = [np.maximum.reduceat(column[order], first) for column in joint[2:]]
         # What the names show of two words outweighs what their affixes suggest.
         best[-1] &= joint.opposite[order[first]] | (joint.likeness[order[first]] < 0.5)
         partners = Partners(joint.word[order[first]], joint.other[order[first]], *best)
@@ -226,7 +227,7 @@ def _pairs(swaps: Swaps, lexicon: Lexicon) -> Arrays:
     row, other = lexicon.find_words(swaps.other)
     swaps = swaps.take(row)
     best = best_rows(np.cumsum(run_starts(swaps.word)), swaps.same + swaps.differ / 4, MAX_PARTNERS)
-    kept = np.union1d(best, np.flatnonzero(swaps.opposite))
+    kept: Ints = distinct(np.concatenate([best, np.flatnonzero(swaps.opposite)]))
     word, _, same, differ, opposite = swaps.take(kept)
     return {
         "pairs.word": word,

@@ -17,7 +17,6 @@ from reel_db.arrays import (
     group_max,
     matches,
     run_starts,
-    spread,
 )
 from reel_db.index import hierarchy
 from reel_db.index.concepts import NAME_KINDS, Index
@@ -180,7 +179,7 @@ class Matcher:
         pairs["words.label_clashes"] = (kind == 0) & (pairs["words.compatible"] == 0)
         concept = self.index.name_concept[name]
         starts = run_starts(text, concept)
-        best = _run_maxima(np.array(list(pairs.values()), np.float32), starts)
+        best = _run_maxima(np.array(list(pairs.values()), np.float32).T.copy(), starts).T.copy()
         merit = pairs["meaning.both"] + pairs["spelling.ratio"] + pairs["keys.typed"] - kind / 100
         closest = name[best_rows(np.cumsum(starts), merit.astype(np.float32), 1)]
         return Listing(text[starts], concept[starts], closest, dict(zip(pairs, best, strict=True)))
@@ -230,12 +229,13 @@ class Matcher:
 
 
 def _run_maxima(values: Floats, starts: Bools) -> Floats:
-    """Along each row, as `np.maximum.reduceat`, which is slow for short runs. Most concepts have one name here."""
+    """Of each run of rows, as `np.maximum.reduceat`, which is slow for short runs. Most concepts have one name here."""
     first = np.flatnonzero(starts)
-    best, sizes = values[:, first], np.diff(first, append=len(starts))
-    several = np.flatnonzero(sizes > 1)
-    members = spread(first[several], sizes[several])[1]
-    best[:, several] = np.maximum.reduceat(values.T[members], np.cumsum(sizes[several]) - sizes[several]).T
+    best, sizes = values[first], np.diff(first, append=len(starts))
+    runs, place = np.flatnonzero(sizes > 1), 1
+    while len(runs):
+        best[runs] = np.maximum(best[runs], values[first[runs] + place])
+        runs = runs[sizes[runs] > (place := place + 1)]
     return best
 
 

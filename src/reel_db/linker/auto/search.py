@@ -134,7 +134,7 @@ class VectorSearch:
         nearness = floats @ self._centres.T
         if usable is not None and len(members):
             nearness[:, ~np.logical_or.reduceat(usable[members], offsets[:-1])] = -(UNIT**2)
-        probed = np.argpartition(nearness, -probes, axis=1)[:, -probes:].ravel()
+        probed = _highest(nearness, probes).ravel()
         scores = self._scores(floats, probed, probes, usable).reshape(len(queries), probes * LEAF)
         # The best of each of many stripes give a bar that enough scores reach, for a fraction of a partition's work.
         stripes = scores.reshape(len(queries), probes * LEAF // _STRIPES, _STRIPES).max(axis=1)
@@ -146,16 +146,27 @@ class VectorSearch:
     def _scores(self, queries: Floats, probed: Ints, probes: int, usable: Bools | None) -> Floats:
         """A row of products for each probe. A leaf is read once, for all the queries that probe it."""
         offsets, order = self._leaves.offsets, np.argsort(probed, kind="stable")
-        scores, asking = np.zeros((len(probed), LEAF), np.float32), order // probes
+        asking, products = queries[order // probes], np.zeros((len(probed), LEAF), np.float32)
         first = np.flatnonzero(run_starts(probed[order]))
         leaves = probed[order[first]]
         spans = zip(offsets[leaves].tolist(), offsets[leaves + 1].tolist(), strict=True)
         for (low, high), (start, end) in zip(pairwise([*first.tolist(), len(order)]), spans, strict=True):
-            products = queries.take(asking[low:high], axis=0) @ self._vectors[start:end].astype(np.float32).T
+            block = products[low:high, : end - start]
+            np.matmul(asking[low:high], self._vectors[start:end].astype(np.float32).T, out=block)
             if usable is not None:
-                products *= usable[self._leaves.values[start:end]]
-            scores[order[low:high], : end - start] = products
+                block *= usable[self._leaves.values[start:end]]
+        scores = np.empty_like(products)
+        scores[order] = products
         return scores
+
+
+def _highest(values: Floats, count: int) -> Ints:
+    """The columns of each row's highest values, which are overwritten. For so few, a partition is slower."""
+    rows, columns = np.arange(len(values)), np.empty((len(values), count), int)
+    for n in range(count):
+        columns[:, n] = values.argmax(axis=1)
+        values[rows, columns[:, n]] = -np.inf
+    return columns
 
 
 def _cluster(vectors: Units, names: Ints) -> Iterator[Ints]:

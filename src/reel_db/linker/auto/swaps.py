@@ -6,7 +6,7 @@ Two names that are equal but for one word give a swap. It is harmless where both
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -53,7 +53,8 @@ class Swaps(NamedTuple):
         rows = Swaps(*map(np.concatenate, zip(*tables, strict=True)))
         rows = rows.take(np.lexsort((rows.other, rows.word)))
         first = np.flatnonzero(run_starts(rows.word, rows.other))
-        return Swaps(rows.word[first], rows.other[first], *(np.maximum.reduceat(c, first) for c in rows[2:]))
+        highest: list[Any] = [np.maximum.reduceat(column, first) for column in rows[2:]]
+        return Swaps(rows.word[first], rows.other[first], *highest)
 
 
 def count_swaps(index: Index, lexicon: Lexicon) -> Swaps:

@@ -80,7 +80,7 @@ def grams(texts: Sequence[str], sizes: Sequence[int], bits: int) -> list[tuple[I
     """For each size up to 8, the byte n-grams of every "<text>", as (which text, a hash of that many bits)."""
     data = np.frombuffer("".join([f"<{text}>" for text in texts]).encode(), np.uint8)
     owners = np.cumsum(data == ord("<"), dtype=np.int32) - 1
-    found, numbers = [], data.astype(np.uint64)
+    found, numbers = list[tuple[Ints, Ints]](), data.astype(np.uint64)
     for size in range(2, max(sizes) + 1):
         numbers = numbers[:-1] << np.uint64(8) | data[size - 1 :]
         if size in sizes:

@@ -127,8 +127,8 @@ class TrainingSet:
     def _listings(self, weights: Weights) -> Iterator[tuple[Listing, list[Gold], Floats]]:
         matcher, examples = self._method(weights).matcher, list(self._texts(weights).items())
         for block in (examples[rows] for rows in blocks(len(examples), BLOCK) if examples):
-            listing, weight = matcher.listing([text for (text, _), _ in block]), np.array([w for _, w in block])
-            weight = self._trusted(weight, listing.text, listing.features["keys.same_words"] > 0)
+            listing, amounts = matcher.listing([text for (text, _), _ in block]), np.array([w for _, w in block])
+            weight = self._trusted(amounts, listing.text, listing.features["keys.same_words"] > 0)
             yield listing, [gold for (_, gold), _ in block], weight
 
     def _ancestors(self, gold: Sequence[Gold], listing: Listing) -> Bools:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from reel_db.arrays import Floats, Ints, hashes
+from reel_db.arrays import Floats, Ints, Keys, hashes
 from reel_db.data import Ontology
 from reel_db.learning.encoder import Encoder
 from reel_db.linker.auto.vectors import BUCKET_BITS, DIMENSIONS, WordVectors, pieces
@@ -158,7 +158,7 @@ def _through_norm(vectors: Floats, gradient: Floats) -> Floats:
     return tangent
 
 
-def _contrast(vectors: Floats, target: Floats) -> Floats:
+def _contrast(vectors: Floats, target: Keys) -> Floats:
     """The gradient of the cross-entropy of each left text's choice among the right ones (InfoNCE)."""
     left, right = np.split(_unit(vectors), 2)
     itself = np.eye(len(target), dtype=bool)
