@@ -15,14 +15,14 @@ from benchmarks import datasets
 from benchmarks.accuracy import DEVELOPMENT, index_of, link
 from benchmarks.harness import print_table
 from benchmarks.linker_examples import undefined
-from benchmarks.weights import fit_ranker
+from benchmarks.weights import refit_context
 from reel_db.data import Document, Mention, RelatedEdge, RelationSet
 from reel_db.index.concepts import Index, Indexes
 from reel_db.index.related import relate
 from reel_db.linker.auto import Auto
 from reel_db.linker.auto.lexicon import Lexicon
 from reel_db.linker.auto.readings import main_readings
-from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights, default_usage, default_vectors, default_weights
+from reel_db.linker.auto.weights import ALL_PARTS, Part, Weights, default_vectors, default_weights
 from reel_db.linker.graph import LocalGraph
 from reel_db.linker.pipeline import Linker
 from reel_db.text import abbreviations
@@ -90,7 +90,7 @@ def rows(without: Weights) -> Iterator[tuple[object, ...]]:
 
 
 def main() -> None:
-    without = fit_ranker(default_vectors(), default_usage(), datasets.training_splits(), ALL_PARTS & ~Part.GRAPH)
+    without = refit_context(default_weights()._replace(parts=ALL_PARTS & ~Part.GRAPH), datasets.training_splits())
     print_table(("Mentions", "Count", "No graph", "The ontology's edges", "And extracted relations"), rows(without))
 
 

@@ -157,13 +157,14 @@ def from_names(vectors: WordVectors, usage: Usage) -> dict[str, list[TrainingSet
     return found | {"misspelt": [training_set(index, made.misspelt(present), TYPO_WEIGHT)]}
 
 
-@one_blas_thread()
-def fit_ranker(
-    vectors: WordVectors, usage: Usage, splits: dict[str, list[Document]], parts: Part = ALL_PARTS
-) -> Weights:
-    """The networks see each document with a projection, and a memory, made from the other folds."""
-    unfitted = Network((), *[np.empty(0)] * 7)
-    weights = Weights(vectors, usage, Projection.identity(), unfitted, unfitted, unfitted, parts)
+def _examples(
+    weights: Weights, splits: dict[str, list[Document]]
+) -> tuple[Projection, list[TrainingSet], list[TrainingSet]]:
+    """The projection, the examples made from names, and those from corpora.
+
+    The networks see each document with a projection, and a memory, made from the other folds.
+    """
+    vectors, parts = weights.vectors, weights.parts
     sets = {name: training_set(open_index(datasets.vocabulary(name)), documents) for name, documents in splits.items()}
 
     def projection(pick: Callable[[Document], bool]) -> Projection:
@@ -171,24 +172,41 @@ def fit_ranker(
         examples = [example for part in picked for example in part.projection_examples(weights)]
         return fit_projection(examples if Part.PROJECTION in parts else [], vectors, Projection.identity())
 
-    weights = weights._replace(projection=projection(lambda _: True))
-    named = [
-        replace(each, projection=weights.projection) for kind in from_names(vectors, usage).values() for each in kind
-    ]
+    fitted = projection(lambda _: True)
+    named = [replace(each, projection=fitted) for kind in from_names(vectors, weights.usage).values() for each in kind]
     # On an ontology of another field, the projection knows nothing.
     annotated = [replace(whole, weight=UNPROJECTED_WEIGHT) for whole in sets.values()]
     for fold in range(FOLDS):
         unbiased = projection(lambda document, fold=fold: fold_of(document) != fold)  # type: ignore[misc]
         annotated += [replace(each, projection=unbiased) for name in sets for each in _from_corpus(name, sets, fold)]
+    return fitted, named, annotated
 
+
+@one_blas_thread()
+def fit_ranker(
+    vectors: WordVectors, usage: Usage, splits: dict[str, list[Document]], parts: Part = ALL_PARTS
+) -> Weights:
+    unfitted = Network((), *[np.empty(0)] * 7)
+    weights = Weights(vectors, usage, Projection.identity(), unfitted, unfitted, unfitted, parts)
+    projection, named, annotated = _examples(weights, splits)
+    weights = weights._replace(projection=projection)
     features, lists = together([lists for each in named + annotated for lists in each.matching_lists(weights)])
     weights = weights._replace(matching=new_network(features, lists, *MATCHING))
     described, broader, likely = zip(*(rows for each in named for rows in each.breadth_examples(weights)), strict=True)
     targets = BinaryTargets(np.concatenate(broader)[:, None], np.concatenate(likely))
     weights = weights._replace(breadth=new_network(joined(described), targets, *BREADTH))
-    features, lists = together(
-        [each.context_lists(weights) for each in named + annotated if each.documents and not each.lacking]
-    )
+    return _with_context(weights, named + annotated)
+
+
+@one_blas_thread()
+def refit_context(weights: Weights, splits: dict[str, list[Document]]) -> Weights:
+    """For parts that only the context network sees."""
+    _, named, annotated = _examples(weights, splits)
+    return _with_context(weights, named + annotated)
+
+
+def _with_context(weights: Weights, sets: list[TrainingSet]) -> Weights:
+    features, lists = together([each.context_lists(weights) for each in sets if each.documents and not each.lacking])
     return weights._replace(context=new_network(features, lists, *CONTEXT))
 
 
