@@ -17,9 +17,11 @@ def pairs(listed: str) -> Pairs:
     return [(pair.partition("/")[0], pair.partition("/")[2]) for pair in listed.split()]
 
 
+# Errors on these were read, and the linker was changed for their kinds.
 COMMON_OPPOSITES = pairs(
     """increased/decreased high/low normal/abnormal positive/negative benign/malignant acute/chronic with/without
-    left/right early/late upper/lower primary/secondary dominant/recessive elevated/reduced congenital/acquired"""
+    left/right early/late upper/lower primary/secondary dominant/recessive elevated/reduced congenital/acquired
+    sensory/motor spastic/flaccid generalized/localized familial/sporadic atrial/ventricular prenatal/postnatal"""
 )
 # No example that the ranker is fitted on flips one of these words.
 HELD_OUT_OPPOSITES = pairs(
@@ -29,10 +31,11 @@ HELD_OUT_OPPOSITES = pairs(
 )
 # Nothing was changed for these: their errors are counted, and not read.
 UNREAD_OPPOSITES = pairs(
-    """hard/soft inspiratory/expiratory prenatal/postnatal cortical/medullary cervical/lumbar atrial/ventricular
-    spastic/flaccid painful/painless fast/slow dark/light excitatory/inhibitory donor/acceptor oxidized/reduced
-    cyclic/linear generalized/localized frontal/occipital radial/ulnar palmar/plantar nocturnal/diurnal active/passive
-    horizontal/vertical convex/concave dilated/constricted familial/sporadic apical/basal white/brown"""
+    """axonal/demyelinating obstructive/restrictive ischemic/hemorrhagic viral/bacterial tonic/clonic varus/valgus
+    smooth/striated vocal/silent rostral/caudal cranial/sacral somatic/germline cystic/solid stable/unstable
+    lytic/sclerotic squamous/glandular continuous/intermittent pure/mixed dense/sparse coarse/fine
+    lethal/viable gastric/duodenal aortic/mitral maxillary/mandibular tibial/fibular soluble/membrane hot/cold
+    red/yellow progressive/static single/multiple acidic/basic saturated/unsaturated delayed/advanced"""
 )
 
 

@@ -132,3 +132,10 @@ def test_a_documents_own_words_choose_between_close_concepts(tmp_path):
         for kind in ("newborn", "elderly"):
             document = {"text": f"The {kind} patients had a distress syndrome.", "mentions": ["distress syndrome"]}
             assert db.link(document, min_score=0).mentions[0].links[0].name == f"{kind} distress syndrome"
+
+
+def test_kinds_that_one_concept_lists_beside_its_plain_name_are_no_synonyms(tmp_path):
+    entries = [f"{organ} palsy = glorpic {organ} palsy = snarfic {organ} palsy" for organ in ORGANS]
+    path = vocabularies.write(tmp_path / "lumped.obo", [*entries, "glorpic ankle rash"])
+    with reel_db.connect(ontology_file=path) as db:
+        assert not db.link(["snarfic ankle rash"]).mentions[0].links

@@ -86,7 +86,7 @@ class QueryWords(NamedTuple):
 
 class Contrast:
     def __init__(self, index: Index, lexicon: Lexicon, usage: Usage) -> None:
-        arrays = index.part(f"contrast-6-{lexicon.version}-{usage.digest}", lambda _: _build(index, lexicon, usage))
+        arrays = index.part(f"contrast-7-{lexicon.version}-{usage.digest}", lambda _: _build(index, lexicon, usage))
         self._arrays, self._lexicon, self._usage = arrays, lexicon, usage
         self._concept_words = Lists(arrays, "concept_words")
 

@@ -71,7 +71,10 @@ def count_swaps(index: Index, lexicon: Lexicon) -> Swaps:
     in_concept = frame + owner.astype(np.uint64) * _MIX
     dropped = among(in_concept, bags + concept.astype(np.uint64) * _MIX)
     narrows = among(frame, bags) & ~dropped
-    swapped, harmless, _ = _alternatives(in_concept, word, word, owner)
+    swapped = _alternatives(in_concept, word, word, owner)[0]
+    # MeSH files "flaccid paraplegia" and "spastic paraplegia" under "paraplegia". That makes them no synonyms.
+    rows = np.flatnonzero(~(dropped & modifier[word]))
+    harmless = _alternatives(in_concept[rows], word[rows], word[rows], owner[rows])[1]
     child, parent = index.parents.take(owner)
     # Names that differ in a modifier are siblings' names, even where the hierarchy keeps them apart.
     loose = np.flatnonzero(modifier[word])
