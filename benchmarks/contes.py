@@ -79,9 +79,9 @@ def reduction(bench: Bench, out: Path) -> None:
     concepts, exact = len(bench.index), bench.score("paper's method", PAPER).wang
     sizes = [round(concepts * (1 - percent / 100)) for percent in REMOVED]
     curves: dict[str, dict[float, float]] = {}
-    for title, own in (("PCA", sizes), ("MDS", sizes), ("t-SNE", TSNE_DIMENSIONS)):
+    for title, tried in (("PCA", sizes), ("MDS", sizes), ("t-SNE", TSNE_DIMENSIONS)):
         curves[title] = {} if title == "t-SNE" else {0.0: exact}
-        for size in own:
+        for size in tried:
             score = bench.score(f"{title}, {size} dimensions", replace(PAPER, reduction=title, dimensions=size))
             curves[title][100 * (1 - size / concepts)] = score.wang
     label = f"Dimensions removed, of {concepts:,} (%)"
