@@ -139,7 +139,10 @@ def cross_validation() -> Iterator[tuple[str, float, float]]:
             held_out, rest = splits[name]
             documents += held_out
             untrained += link(index_of(name), held_out, weights=weights)
-            trained += link(index_of(name), held_out, train(name, rest, weights))
+            # Left to itself, the model would be tuned again from the shipped weights, which saw this fold.
+            model = train(name, rest, weights)
+            tuned = weights.with_tuned(model.arrays) if model.arrays else weights
+            trained += link(index_of(name), held_out, model, tuned)
     for name, (documents, untrained, trained) in results.items():
         yield name, figure(name, documents, untrained), figure(name, documents, trained)
 

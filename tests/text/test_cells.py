@@ -62,6 +62,7 @@ def read(db, cell, **options):
         ("lung and kidney cancer", "D:6 D:7"),
         ("head and neck cancer", "D:9"),
         ("cancer, lung", "D:6"),
+        ("hypertension, pulmonnary", "D:11"),
         ("pulmonary HTN", "D:11"),
         ("Na", "C:3"),
         ("D:2", "D:2"),

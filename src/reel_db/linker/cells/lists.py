@@ -26,6 +26,8 @@ _QUALIFYING = re.compile(r"[,(\n]| with | - |\. ")
 _SLASH = re.compile(r"\w/\w")
 # A whole that scores this much for a concept that none of its parts has is that concept: "cancer, breast (female)".
 _SURE_WHOLE = 0.8
+# An exact match with this score is a misspelt name, whatever its parts are: "Nephropathy, Minimal Cange".
+_CERTAIN_WHOLE = 0.97
 
 
 def may_be_list(text: str) -> bool:
@@ -117,6 +119,9 @@ def _parts(ways: list[list[str]], names: set[str]) -> list[str]:
 
 def _is_list(whole: list[Link], parts: list[list[Link]], names: int, of_equals: bool) -> bool:
     concepts = {link.id for links in parts for link in links}
-    if len(whole) == 1 and whole[0].id not in concepts and whole[0].score >= _SURE_WHOLE and names < len(parts):
-        return False
+    if len(whole) == 1 and names < len(parts):
+        [link] = whole
+        certain = link.match == "exact" and link.score >= _CERTAIN_WHOLE
+        if certain or (link.id not in concepts and link.score >= _SURE_WHOLE):
+            return False
     return len(concepts) > 1 or (len(concepts) == 1 and (not whole or (of_equals and not all(parts))))
