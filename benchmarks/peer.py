@@ -49,10 +49,20 @@ def gilda_raw(names: Names, _: Path) -> Linker:
 
 def fasthpocr(_: Names, folder: Path) -> Linker:
     """It reads HPO's own file, which the caller has put in the folder."""
+    from FastHPOCR.cr.CRIndexKB import CRIndexKB
     from FastHPOCR.HPOAnnotator import HPOAnnotator
     from FastHPOCR.IndexHPO import IndexHPO
 
     if not (folder / "hp.index").exists():
+        # Its own way to list a cluster's words reads all words for each, and takes half an hour. The index is the same.
+        members: dict[str, list[str]] = {}
+
+        def cluster_list(_: object, cluster: str, clusters: dict[str, str]) -> list[str]:
+            for word, its_cluster in () if members else clusters.items():
+                members.setdefault(its_cluster, []).append(word)
+            return [*members.get(cluster, ())]
+
+        CRIndexKB.compileClusterList = cluster_list
         IndexHPO(str(folder / "hp.obo"), str(folder), indexConfig={"rootConcepts": ["HP:0000118"]}).index()
     annotator = HPOAnnotator(str(folder / "hp.index"))
     return lambda text, _: [(a.getStartOffset(), a.getEndOffset(), a.getHPOUri()) for a in annotator.annotate(text)]

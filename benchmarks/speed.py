@@ -23,8 +23,11 @@ from reel_db.index.concepts import Index
 
 COPIES = 10
 # Opens what is opened lazily, with words that no corpus holds.
-FIRST_CALL = ["qzxv wordless", "vqz and xqz things"]
 FIRST_TEXT = "Qzxv (QZ) did not cause vqz and xqz things. Aspirin caused a fever."
+FIRST_CALL = {
+    "text": FIRST_TEXT,
+    "mentions": [{"text": "QZ", "start": 6, "end": 8}, {"text": "vqz and xqz things", "start": 24, "end": 42}],
+}
 
 
 class Case(NamedTuple):

@@ -1,5 +1,8 @@
 """The plain data that every other module passes around."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -173,3 +176,15 @@ class RelatedEdge(NamedTuple):
     via: str = ""
     document: str = ""
     sentence: str = ""
+
+
+@contextmanager
+def without_gc() -> Iterator[None]:
+    """For making many of these objects. They hold no cycles, and looking for some can take as long as the work."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -1,10 +1,15 @@
 """Finding with no model."""
 
+import numpy as np
 import pytest
 from support import MINI, write_obo
 
 import reel_db
 from reel_db.finder import weights
+from reel_db.finder.finder import Finder
+from reel_db.finder.span_features import span_keys
+from reel_db.finder.wording import Wording
+from reel_db.text.tokens import Text
 
 # An ontology with fewer concepts is a list, whose every name is wanted.
 FILLER = 1_000
@@ -85,6 +90,15 @@ def test_a_branch_asks_for_its_qualifiers(signs):
 def test_any_text_gives_the_same_alone_and_in_a_batch(signs, text):
     together = list(signs.annotate_all([reel_db.Document(text=t) for t in ("short", text, "hand and feet")]))
     assert together[1].mentions == signs.annotate(reel_db.Document(text=text)).mentions
+
+
+def test_no_key_of_a_span_reads_another_document(signs):
+    def keys(before, after):
+        text = Text([before, "hand", after])
+        given = Finder(signs.indexes()[0], None, None).read(Wording(text, weights.habits()))
+        return span_keys(given, text.wholes.take(np.array([1]))).tolist()
+
+    assert keys("one", "two") == keys("three", "four")
 
 
 def test_phenotypes_nest_under_their_ancestors(tmp_path):

@@ -33,6 +33,15 @@ def test_a_type_routes_its_mention(db):
     assert linked(db, "cold", ontology="ills") == "D:2"
 
 
+def test_a_name_in_one_ontology_rules_out_what_is_only_like_it_in_another(tmp_path):
+    drugs = write_obo(tmp_path / "drugs.obo", {"C:1": "vitamin D", "C:2": "cold"})
+    ills = write_obo(tmp_path / "ills.obo", {"D:1": "vitamin D deficiency", "D:2": "cold"})
+    with reel_db.connect(ontology_file=[drugs, ills]) as db:
+        named, shared = db.link(["vitamin D deficiency", "cold"], candidates=5).mentions
+    assert [candidate.id for candidate in named.candidates] == ["D:1"]
+    assert {candidate.id for candidate in shared.candidates} == {"C:2", "D:2"}
+
+
 def test_an_ontology_with_no_type_takes_what_no_other_serves():
     with reel_db.connect(ontology_file=MINI) as db:
         assert linked(db, "seizure", "Disease") == "MINI:22"

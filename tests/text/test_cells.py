@@ -42,6 +42,11 @@ def read(db, cell, **options):
     return " ".join(link.id for link in mention.links), " ".join(link.id for link in mention.about), mention.status
 
 
+def test_a_cell_whose_only_name_follows_non_is_denied(db):
+    assert read(db, "non-cancer kidney") == ("", "D:12", "negated")
+    assert read(db, "non-cancer hypertension")[2] is None
+
+
 @pytest.mark.parametrize(
     ("cell", "links"),
     [
@@ -53,6 +58,7 @@ def read(db, cell, **options):
         ("CODEINE 30MG PO q6h prn pain", "C:1"),
         ("paracetamol 120 mg/5 ml oral suspension", "C:2"),
         ("oral codeine", "C:1"),
+        ("codeine\u00a030\u00a0mg", "C:1"),
         ("codeine 8mg + paracetamol 500mg tablets", "C:1 C:2"),
         ("gout; asthma", "D:2 D:1"),
         ("gout, asthma and HTN", "D:2 D:1 D:3"),

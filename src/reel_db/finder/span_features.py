@@ -34,7 +34,9 @@ def span_keys(given: TaggerInput, spans: Spans) -> Keys:
     shape = chained(
         chained(spelling[text.words.numbers[first], 0], shape), np.minimum(spans.sizes, 3).astype(np.uint64)
     )
-    wider = [chained(word[(first - 2).clip(0)], before), chained(after, word[(last + 2).clip(max=len(text) - 1)])]
+    # Beyond an edge lies whichever document is next in the batch.
+    second_before, second_after = first - 2 + text.is_edge[first - 1], last + 2 - text.is_edge[last + 1]
+    wider = [chained(word[second_before], before), chained(after, word[second_after])]
     last_two = chained(word[meant.last - 1] * (meant.sizes > 1), word[meant.last])
     # Whether a word before a name belongs to the mention: "acute" does, and "severe" does not.
     extends, named = Spans(first + 1, last).among(hits.mentions), spans.among(hits.mentions)

@@ -120,10 +120,22 @@ class Linker:
         order = np.lexsort((ranked.concept, -ranked.similarity, -score, ranked.surface))
         if alone:
             order = order[_unopposed(ranked.take(order))]
+        elif len(routed) > 1:
+            order = order[~self._outnamed(ranked, score >= floor)[order]]
         ranked, score, floor = ranked.take(order), score[order], floor[order]
         return Solution(
             surface_of, pool, edges, coherence[kept], ranked, score, floor, np.concatenate(broader)[order], long_forms
         )
+
+    def _outnamed(self, ranked: Candidates, likely: Bools) -> Bools:
+        """The rows whose ontology lacks the text as a name, where another has it and is sure enough.
+
+        Each ontology scores as if it were alone, so a vitamin could otherwise outscore the deficiency that is named.
+        """
+        ontology = np.searchsorted(self.indexes.offsets, ranked.concept, "right")
+        claim = ranked.surface * (len(self.indexes.each) + 1) + ontology
+        named = likely & (ranked.similarity == 1) & ~np.isin(ranked.surface, ranked.surface[ranked.part > 0])
+        return np.isin(ranked.surface, ranked.surface[named]) & ~np.isin(claim, claim[named])
 
     def _surfaces(self, documents: Sequence[Document]) -> tuple[list[int], Surfaces, dict[Target, Ints]]:
         """Each mention's surface form, the distinct forms, and the forms that go to each target."""

@@ -1,15 +1,13 @@
 """Reading an ontology file, whatever its format."""
 
-import gc
 import io
 import logging
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
-from reel_db.data import Ontology
+from reel_db.data import Ontology, without_gc
 from reel_db.errors import InputError
 from reel_db.files import read_text
 from reel_db.loaders import obo, recognition, tabular
@@ -32,7 +30,7 @@ _TYPED_CONCEPTS = 100
 def read_ontology(path: Path) -> Ontology:
     """Read OBO, OBO Graphs JSON, OWL or SKOS, a CTD table or a plain one. The content tells which."""
     draft = Draft(path)
-    with _without_gc(), read_text(path) as stream:
+    with without_gc(), read_text(path) as stream:
         published = _read(stream, draft)
         concepts = draft.finish()
     draft.faults.summarise()
@@ -94,15 +92,3 @@ def _looks_cut(draft: Draft, last_line: int) -> bool:
     if draft.faults.last_line == last_line or (last and not (last.name or last.obsolete)):
         return True
     return len(draft.concepts) > _TYPED_CONCEPTS and bool(draft.missing_parents())
-
-
-@contextmanager
-def _without_gc() -> Iterator[None]:
-    """Concepts hold no cycles, and looking for some among millions of new objects takes as long as parsing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

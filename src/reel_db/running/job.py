@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from reel_db.arrays import Bools
 from reel_db.backends import Backend, Files, select
-from reel_db.data import Catalog, Document, OntologyInfo
+from reel_db.data import Catalog, Document, OntologyInfo, without_gc
 from reel_db.errors import InputError
 from reel_db.index import routing
 from reel_db.index.concepts import Index, Indexes
@@ -109,6 +109,7 @@ class Job:
             self._xrefs(settings.options.xref)
 
     @one_blas_thread()
+    @without_gc()
     def link(self, documents: Sequence[Document], settings: RunSettings) -> None:
         """All that depends only on the documents, the ontologies and the options."""
         options = settings.options

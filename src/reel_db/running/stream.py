@@ -14,21 +14,23 @@ from reel_db.running.journal import Journal
 from reel_db.running.repeats import Repeats
 
 # Large enough that a batch's fixed costs vanish, small enough that its arrays and transaction take tens of MB.
-BATCH_MENTIONS = 2_000
+BATCH_MENTIONS = 10_000
+# Where Neo4j or workers take one batch while the next is made, smaller ones give them work sooner.
+OVERLAPPED_MENTIONS = 2_000
 BATCH_DOCUMENTS = 1_000
 BATCH_CHARACTERS = 4_000_000
 
 OnError = Callable[[ReelError], None]
 
 
-def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def batches(documents: Iterable[Document], most_mentions: int = BATCH_MENTIONS) -> Iterator[list[Document]]:
     batch: list[Document] = []
     mentions = characters = 0
     for document in documents:
         batch.append(document)
         mentions += len(document.mentions)
         characters += len(document.text)
-        if mentions >= BATCH_MENTIONS or characters >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
+        if mentions >= most_mentions or characters >= BATCH_CHARACTERS or len(batch) >= BATCH_DOCUMENTS:
             yield batch
             batch, mentions, characters = [], 0, 0
     if batch:
@@ -38,7 +40,7 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
 def run(job: Job, settings: RunSettings, documents: Iterable[Document], on_error: OnError | None) -> Iterator[Document]:
     """Link and store the documents. One that cannot be stored goes to `on_error`, and is still given back linked."""
     journal = Journal(job.recipe, settings)
-    for batch, refusals in _finished(job, settings, batches(documents), journal):
+    for batch, refusals in _finished(job, settings, documents, journal):
         for refusal in refusals:
             error = ConflictError(refusal.reason)
             if refusal.decisions:
@@ -58,7 +60,7 @@ def _discarding_decisions(job: Job, settings: RunSettings, document: Document) -
 
 
 def _finished(
-    job: Job, settings: RunSettings, waiting: Iterator[list[Document]], journal: Journal
+    job: Job, settings: RunSettings, documents: Iterable[Document], journal: Journal
 ) -> Iterator[tuple[list[Document], Refusals]]:
     """Batches in order, each awaited only once the next are under way: Neo4j writes while we link."""
     with ExitStack() as stack:
@@ -81,7 +83,7 @@ def _finished(
             return partial(job.finish, batch, settings)
 
         started: deque[tuple[list[Document], Pending]] = deque()
-        for batch in waiting:
+        for batch in batches(documents, OVERLAPPED_MENTIONS if workers or overlapped else BATCH_MENTIONS):
             started.append((batch, start(batch)))
             while len(started) > (workers.ahead() if workers else int(overlapped)):
                 oldest, pending = started.popleft()

@@ -90,10 +90,10 @@ class Contrast:
         self._arrays, self._lexicon, self._usage = arrays, lexicon, usage
         self._concept_words = Lists(arrays, "concept_words")
 
-    def wording(self, queries: Queries, rows: Ints) -> QueryWords:
-        """Only the words of those texts get partners other than themselves."""
+    def wording(self, queries: Queries) -> QueryWords:
+        """Every word gets its partners, whichever text it is in, or a text's score would depend on its batch."""
         keys, lexicon, arrays = queries.word_keys, self._lexicon, self._arrays
-        words = np.flatnonzero(np.bincount(queries.words.values[queries.places(rows)[1]], minlength=len(keys)))
+        words = np.flatnonzero(np.bincount(queries.words.values, minlength=len(keys)))
         owner, pair = matches(arrays["pairs.word"], keys[words])
         counted = Partners(words[owner], *(arrays[f"pairs.{field}"][pair] for field in Partners._fields[1:]))
         spellings = [queries.phrases.vocabulary[n] for n in words.tolist()]

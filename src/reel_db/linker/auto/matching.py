@@ -13,7 +13,6 @@ from reel_db.arrays import (
     Ints,
     best_rows,
     blocks,
-    distinct,
     group_max,
     matches,
     run_starts,
@@ -106,7 +105,7 @@ class Matcher:
     def contradict(self, texts: Sequence[str], concepts: Ints) -> Bools:
         """Whether each text has the opposite of a word of its concept."""
         queries, rows = Queries(texts, self.weights.vectors, self.lexicon), np.arange(len(texts))
-        return self._contrast.judge(queries, self._contrast.wording(queries, rows), rows, concepts)[1]
+        return self._contrast.judge(queries, self._contrast.wording(queries), rows, concepts)[1]
 
     @one_blas_thread()
     def _best(self, texts: Sequence[str]) -> list[Floats]:
@@ -137,8 +136,7 @@ class Matcher:
             seen = recall(self.memory, queries)
             remembered = seen[0], self.memory.concepts[seen[1]]
         exact, unmatched = self.retriever.exact(queries)
-        concepts = np.bincount(distinct(exact[0] << 32 | self.index.name_concept[exact[1]]) >> 32, minlength=len(texts))
-        wording = self._contrast.wording(queries, np.flatnonzero(concepts != 1))
+        wording = self._contrast.wording(queries)
         inexact = self.retriever.inexact(queries, unmatched, aims, wording.partners)
         listing = self._compared(queries, self.retriever.names(exact, inexact, remembered), wording)
         listing.features.update(dict.fromkeys(_FROM_MEMORY, np.zeros(len(listing.text), np.float32)))

@@ -30,6 +30,7 @@ _NON = re.compile(
     r"(?: (?:controls?|patients?|subjects?|donors?|group|tissue))?",
     re.IGNORECASE,
 )
+_NON_AND_WORD = re.compile(r"non[- ](\w{3,}) (\w+)", re.IGNORECASE)
 _QUESTIONED = re.compile(r"\?+ ?([^?,]+)|([^?,]+?) ?(?:\?+|\(\?\))")
 _RIVALS = re.compile(r" (?:vs\.?|versus) ", re.IGNORECASE)
 _SOUGHT = re.compile(r"(?:screen(?:ing|ed)?|test(?:ing)?|at (?:\w+ )?risk|prophylaxis) (?:for|of) (.+)", re.IGNORECASE)
@@ -39,6 +40,9 @@ def marked(text: str) -> Iterator[CellRewrite]:
     """The cues that only a cell has: "non-diabetic", "gout?", "screening for gout", "gout vs sepsis"."""
     if match := _NON.fullmatch(text):
         yield CellRewrite([Piece(match[1], NEGATED)])
+    elif match := _NON_AND_WORD.fullmatch(text):
+        # "Non-tumor liver" names no disease but the one that it denies. "Non-diabetic nephropathy" does.
+        yield CellRewrite([Piece(match[1], NEGATED)], (match[1],), no_names=(match[2],))
     elif "?" in text and (match := _QUESTIONED.fullmatch(text)):
         yield CellRewrite([Piece(match[1] or match[2], UNCERTAIN)], firm=True)
     elif match := _SOUGHT.fullmatch(text):

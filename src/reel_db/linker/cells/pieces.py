@@ -19,3 +19,4 @@ class CellRewrite(NamedTuple):
     names: tuple[str, ...] = ()
     chemical: bool = False
     firm: bool = False  # it holds even where the text is a name
+    no_names: tuple[str, ...] = ()  # it holds only if none of these is a name

@@ -26,6 +26,7 @@ MAX_REWRITES = 8
 MEMO = 100_000
 # A word of up to this many letters may be a route, a cue or a conjunction: "PO", "no", "and".
 _SHORT_WORD = 3
+_SPACES = re.compile(r"[^\S\t\r\n]+")  # of any kind, such as the unbreakable one in a pasted dose
 _LETTERS = re.compile(r"[^\W\d_]+")
 # These two only choose the texts that are worth rewriting, so they may match too much but never too little.
 _CELL_LIKE = re.compile(
@@ -58,7 +59,7 @@ class CellReader:
         return {key: found for key in keys if (found := memo[key]) is not None}
 
     def _pieces(self, texts: list[str], mention_type: str | None, in_text: bool) -> dict[str, list[Piece]]:
-        found = {text: [Piece(text.strip())] for text in texts}
+        found = {text: [Piece(_SPACES.sub(" ", text).strip())] for text in texts}
         seen: dict[str, list[Piece]] = {}
         for _ in range(MAX_REWRITES):
             changing = {text: pieces for text, pieces in found.items() if pieces != seen.get(text)}
@@ -99,13 +100,14 @@ class CellReader:
     ) -> dict[str, list[Piece]]:
         options = {text: found for text in texts if (found := [rewrite for step in steps for rewrite in step(text)])}
         rewrites = [rewrite for found in options.values() for rewrite in found]
-        names = self._names({*options, *(name for r in rewrites for name in r.names)}, mention_type)
+        names = self._names({*options, *(name for r in rewrites for name in (*r.names, *r.no_names))}, mention_type)
         chemicals = self._names({name for r in rewrites if r.chemical for name in r.names} & names, "chemical")
         return {
             text: rewrite.pieces
             for text, found in options.items()
             for rewrite in reversed(found)  # so that the first that holds stays
             if (rewrite.firm or text not in names)
+            and names.isdisjoint(rewrite.no_names)
             and (chemicals if rewrite.chemical else names).issuperset(rewrite.names)
         }
 
