@@ -10,7 +10,7 @@ export REEL_DB_CACHE=${REEL_DB_CACHE:-$HOME/reel-db-cache}  # shared, so that th
 
 # A key for this job alone, in a private folder that every node sees. Dask talks only to those who hold it.
 keys=$(mktemp -d "$HOME/.reel-db-keys.XXXXXX")
-trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$keys"' EXIT
+trap 'rm -rf "$keys"' EXIT
 openssl req -x509 -newkey rsa:2048 -nodes -days 30 -subj /CN=reel-db -keyout "$keys/key" -out "$keys/cert" 2>/dev/null
 export DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION=True DASK_DISTRIBUTED__COMM__DEFAULT_SCHEME=tls
 export DASK_DISTRIBUTED__COMM__TLS__CA_FILE=$keys/cert
@@ -23,5 +23,9 @@ echo '{"text": "A first run builds the index."}' | reel-db annotate - --no-write
 address=tls://$(hostname):${DASK_PORT:-8786}
 private=(--no-dashboard --dashboard-address 127.0.0.1:0)  # Dask's status pages have no login
 dask scheduler --host "$address" "${private[@]}" &
+scheduler=$!
 srun dask worker "$address" --nthreads 1 "${private[@]}" &
+workers=$!
+# A scheduler that is asked to stop while its workers leave can hang. It holds nothing, so it goes last and is killed.
+trap 'set +e; kill "$workers"; wait "$workers"; kill -KILL "$scheduler"; rm -rf "$keys"' EXIT
 reel-db annotate "$@" --cluster "$address" -o "$output"

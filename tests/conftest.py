@@ -26,6 +26,8 @@ def test_home(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("NEO4J_")]:
             patch.delenv(name)
+        # No test runs long enough to repay Java's optimising compiler, which would take a third of their time.
+        patch.setenv("JDK_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1")
         patch.setenv("REEL_DB_HOME", kept or str(tmp_path_factory.mktemp("home")))
         home = Home(folders.home())
         yield home

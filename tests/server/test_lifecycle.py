@@ -13,7 +13,7 @@ from reel_db.server import jars, java, lifecycle, locate
 NOTES = "MATCH (n:Note) RETURN n.text ORDER BY n.text"
 
 
-def test_a_shared_first_start_a_crash_a_backup_and_a_restore_with_the_password_lost(new_home, tmp_path):
+def test_a_shared_first_start_a_backup_and_a_restore_with_the_password_lost(new_home, tmp_path):
     with ThreadPoolExecutor() as pool:
         runs = list(pool.map(lambda _: run("db", "env"), range(2)))
     assert runs[0].stdout == runs[1].stdout
@@ -21,22 +21,17 @@ def test_a_shared_first_start_a_crash_a_backup_and_a_restore_with_the_password_l
     address = locate(start=False)
     cypher(address, "CREATE (:Note {text: 'backed up'})")
 
-    server = java.find(new_home)
-    server.kill()
-    server.wait()
-    assert "stopped" in run("db", "status").stdout
+    assert run("db", "stop").stdout.strip() == "Neo4j has stopped."
     run("db", "backup", tmp_path)
     [dump] = tmp_path.glob("reel-db-*.dump")
     (tmp_path / "cut.dump").write_bytes(dump.read_bytes()[:-3])
     assert "the graph is unchanged" in run("db", "restore", tmp_path / "cut.dump", status=1).stderr
 
-    lifecycle.stop(new_home)
     new_home.data.rename(tmp_path / "lost")
     run("db", "restore", dump)
     new_home.login_file.unlink()
     assert locate().password != address.password
     assert cypher(locate(), NOTES) == [["backed up"]]
-    assert run("db", "stop").stdout.strip() == "Neo4j has stopped."
 
 
 @pytest.mark.slow

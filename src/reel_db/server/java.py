@@ -113,7 +113,7 @@ def admin(home: Home, jars: Path, *arguments: str, stdin: BinaryIO | None = None
 
 def cause(output: str) -> str:
     """The line of a Java log that best says what went wrong: the innermost cause, else the first error."""
-    lines = [line for line in output.splitlines() if line.strip() and " INFO " not in line]
+    lines = [line for line in output.splitlines() if line.strip() and " INFO " not in line and "Picked up " not in line]
     causes = [line.split(": ", 2)[-1] for line in lines if line.startswith("Caused by: ")]
     errors = [line.partition(" ERROR ")[2] for line in lines if " ERROR " in line]
     return (causes[-1:] or errors or lines or ["it gave no reason"])[0].strip(" .")

@@ -2,15 +2,14 @@
 
 import re
 
-from reel_db.text.normalise import word_set
-
 # The letters are matched as written, since Na and NO are chemicals.
 _PLACEHOLDER = re.compile(r"\W*+(?:(?i:n[/.]a|n[/.]d|nan|null|nil|none|nk|tbd|unk|yes|wnl)|NA|na|[Nn]o|nd|ND)?\W*")
-_NO_CONDITION = word_set(
+_NO_CONDITION = frozenset(
     """healthy health normal control ctrl ctl hc unaffected unknown missing other negative positive none unremarkable
     unspecified undetermined unavailable pending blank empty baseline reference mock untreated vehicle sham wild type
     wildtype wt volunteer donor subject individual adult sample tissue group age matched adjacent apparently otherwise
-    known reported not no applicable available stated specified recorded provided collected done data diagnosis"""
+    known reported not no applicable available stated specified recorded provided collected done data
+    diagnosis""".split()  # noqa: SIM905
 )
 _WORD = re.compile(r"(?:tumou?r.(?=adjacent))?(\w+)")
 

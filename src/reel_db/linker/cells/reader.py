@@ -26,7 +26,7 @@ MAX_REWRITES = 8
 MEMO = 100_000
 # A word of up to this many letters may be a route, a cue or a conjunction: "PO", "no", "and".
 _SHORT_WORD = 3
-_SPACES = re.compile(r"[^\S\t\r\n]+")  # of any kind, such as the unbreakable one in a pasted dose
+_SPACES = re.compile(r"[^\S\t\r\n]")  # of any kind, such as the unbreakable one in a pasted dose
 _LETTERS = re.compile(r"[^\W\d_]+")
 # These two only choose the texts that are worth rewriting, so they may match too much but never too little.
 _CELL_LIKE = re.compile(
