@@ -24,8 +24,9 @@ address=tls://$(hostname):${DASK_PORT:-8786}
 private=(--no-dashboard --dashboard-address 127.0.0.1:0)  # Dask's status pages have no login
 dask scheduler --host "$address" "${private[@]}" &
 scheduler=$!
-srun dask worker "$address" --nthreads 1 "${private[@]}" &
+# No nanny: SLURM watches the memory, and a nanny's short connections can break the scheduler's other TLS ones.
+srun dask worker "$address" --nthreads 1 --no-nanny "${private[@]}" &
 workers=$!
-# A scheduler that is asked to stop while its workers leave can hang. It holds nothing, so it goes last and is killed.
+# The scheduler holds nothing that needs saving, so it is killed once the workers have left.
 trap 'set +e; kill "$workers"; wait "$workers"; kill -KILL "$scheduler"; rm -rf "$keys"' EXIT
 reel-db annotate "$@" --cluster "$address" -o "$output"

@@ -13,6 +13,13 @@ from reel_db.server import lifecycle
 from reel_db.server.home import Home
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One of the two processes runs all the tests that share a server, and the other runs the rest."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("neo4j" if "neo4j_address" in item.fixturenames else "rest"))
+
+
 def pytest_runtest_setup(item):
     for library, last in LAST_PYTHON.items():
         if item.get_closest_marker(library) and sys.version_info[:2] > last and not find_spec(library):

@@ -55,7 +55,7 @@ def test_reel_db_killed_at_a_random_moment(job, seed, kind):
 @pytest.mark.parametrize(
     ("seed", "kind", "size"),
     [
-        (None, "link", SMALL["link"]),
+        slow(None, "link", SMALL["link"]),
         *(slow(seed, kind, LARGE) for seed, kind in enumerate(["load", "link", "drop"], 15)),
     ],
 )
