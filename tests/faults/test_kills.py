@@ -37,7 +37,7 @@ def check_and_finish(job):
     assert set(job.out.parent.iterdir()) <= {job.out}
 
 
-@pytest.mark.parametrize("kind", ["renumber", "link", "drop"])
+@pytest.mark.parametrize("kind", [slow("renumber"), "link", slow("drop")])
 def test_a_killed_command_is_finished_by_the_next(job, kind):
     killed = job(kind, **SMALL.get(kind, {}))
     killed.interrupt(subprocess.Popen.kill, seed=kind)
@@ -113,7 +113,7 @@ def test_a_command_outlives_a_full_disk_that_kills_neo4j_and_tears_its_log(job, 
 @pytest.mark.skipif(sys.platform == "win32", reason="Ctrl-C cannot be sent to one process")
 @pytest.mark.parametrize(
     ("kind", "sent"),
-    [("load", signal.SIGINT), slow("link", signal.SIGINT), ("link", signal.SIGTERM)],
+    [("load", signal.SIGINT), slow("link", signal.SIGINT), slow("link", signal.SIGTERM)],
 )
 def test_ctrl_c_or_a_scheduler_stops_it_quietly(job, kind, sent):
     stopped = job(kind, **SMALL.get(kind, {}))
