@@ -10,15 +10,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 import psutil
 
 from reel_db.server import lifecycle
 from reel_db.server.home import Home
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 SAMPLE_SECONDS = 0.05  # between looks at a command's memory
 

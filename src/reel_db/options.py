@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from os import PathLike, fspath
-from typing import Any, NamedTuple, ParamSpec, TypedDict, TypeVar
+from typing import Any, NamedTuple, TypedDict
 
 from reel_db.errors import InputError
 
@@ -15,8 +15,6 @@ PPR_ENGINES = ("auto", "python", "gds")
 FINDERS = ("trained", "dictionary")
 
 FilePath = str | PathLike[str]
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Declared(NamedTuple):

@@ -6,14 +6,11 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import accumulate, islice, product
-from typing import TypeVar
 
 from reel_db import identity
 from reel_db.data import Document, Mention, Relation, Span
 from reel_db.documents.limits import MAX_OFFSET
 from reel_db.errors import InputError
-
-T = TypeVar("T")
 
 NO_CONCEPT = frozenset({"", "-", "-1", "MESH:-1", "None"})  # BC5CDR's and PubTator's spellings
 MAX_PARTS = 30  # of a relation's end; a list of genes has a dozen, and the pairs grow as the square
